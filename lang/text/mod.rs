@@ -3,8 +3,14 @@
 //! Nothing here knows of Lua values or the heap. Routines take bytes, integers and floats, append their output to the
 //! caller's buffer, and fail with errors that display as the reference's messages. The locale is always C.
 
+pub mod date;
 mod float;
+pub mod format;
 pub mod numeral;
+pub mod pack;
+pub mod pattern;
+pub mod quote;
+pub mod utf8;
 
 /// C's `isspace`, which unlike [`u8::is_ascii_whitespace`] includes the vertical tab.
 const fn is_space(byte: u8) -> bool {
@@ -14,4 +20,14 @@ const fn is_space(byte: u8) -> bool {
 /// Appends formatted text to a buffer.
 fn append(out: &mut Vec<u8>, text: std::fmt::Arguments) {
     std::io::Write::write_fmt(out, text).expect("writing to a vector cannot fail");
+}
+
+/// The text before the first zero byte, which is all that the reference sees where it takes a C string.
+fn before_zero(text: &[u8]) -> &[u8] {
+    &text[..memchr::memchr(0, text).unwrap_or(text.len())]
+}
+
+/// Text to quote in an error message.
+fn excerpt(text: &[u8]) -> Box<str> {
+    String::from_utf8_lossy(before_zero(text)).into()
 }
