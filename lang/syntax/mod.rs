@@ -1,0 +1,75 @@
+//! Source text to a resolved syntax tree, in one pass.
+//!
+//! The lexer feeds a generated LR parser, whose actions resolve names and jumps as they build the tree. Whenever an
+//! action runs, the lexer stands on the one token after the text being reduced. PUC Lua's parser stands on the same
+//! token when it makes the same check, which is why the two report the same first error at the same line.
+
+pub mod ast;
+mod builder;
+mod diagnosis;
+mod expressions;
+mod interner;
+mod jumps;
+mod lexer;
+mod limits;
+mod operators;
+mod scopes;
+mod strings;
+#[cfg(test)]
+mod tests;
+mod token;
+mod violation;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all)]
+    grammar
+);
+
+use std::{cell::RefCell, fmt, iter};
+
+use lalrpop_util::ParseError;
+
+use self::{builder::Builder, lexer::Lexer, token::Token, violation::Failure};
+
+/// Parses a chunk into its main function, which is vararg and has `_ENV` as its only upvalue.
+///
+/// The caller strips a byte order mark and a `#` line first.
+pub fn parse(source: &[u8]) -> Result<ast::Function, SyntaxError> {
+    let lexer = RefCell::new(Lexer::new(source));
+    let mut builder = Builder::new(&lexer);
+    let mut finished = false;
+    let tokens = iter::from_fn(|| {
+        if finished {
+            return None;
+        }
+        let mut lexer = lexer.borrow_mut();
+        let token = lexer.advance();
+        finished = matches!(token, Ok(Token::EndOfFile));
+        Some(token.map(|token| (lexer.line(), token, lexer.line())).map_err(Failure::Lexical))
+    });
+    match grammar::ChunkParser::new().parse(&mut builder, tokens) {
+        Ok(function) => Ok(*function),
+        Err(ParseError::User { error }) => Err(error.locate(&lexer.borrow())),
+        Err(ParseError::UnrecognizedToken { expected, .. }) => {
+            Err(diagnosis::unexpected_token(&lexer.borrow(), &expected, builder.is_in_target_list()))
+        }
+        Err(error) => unreachable!("the end of the file is a token, and the last one: {error:?}"),
+    }
+}
+
+/// The first thing wrong with a chunk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    /// The line that the lexer had reached.
+    pub line: u32,
+    /// What PUC Lua prints after `chunk:line: `. It may quote source text, so it need not be UTF-8.
+    pub message: Vec<u8>,
+}
+
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}: {}", self.line, String::from_utf8_lossy(&self.message))
+    }
+}
+
+impl std::error::Error for SyntaxError {}
