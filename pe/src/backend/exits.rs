@@ -1,0 +1,107 @@
+//! Fills the activation's record at safepoints and exits.
+//!
+//! A value that a safepoint needs has a word of its own, and is not stored again where that store dominates. Exits
+//! store the rest, oldest value first, so neighbours have long prefixes in common. Each prefix is written once.
+
+use super::lower::Lowering;
+use crate::{
+    deopt::{Site, Tables, resume},
+    ssa::{Block, Flow, Reason, Ssa, State, Value, Word},
+};
+use cranelift_codegen::ir::{self, InstBuilder, types::I64};
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+#[derive(Default)]
+pub struct Exits {
+    /// The blocks in which each value has been stored.
+    stored: SecondaryMap<Value, SmallVec<[Block; 2]>>,
+    /// Exits that have named their site and still have these values to store.
+    unfinished: Vec<(Vec<Value>, ir::Block)>,
+}
+
+impl Exits {
+    pub fn new(ssa: &Ssa, flow: &Flow, tables: &mut Tables) -> Exits {
+        tables.first_exit_slot = 1;
+        for instruction in flow.order.iter().flat_map(|block| &ssa.blocks[*block].instructions) {
+            for value in instruction.state().into_iter().flat_map(|state| ssa.states[state].values()) {
+                if tables.slots[value] == 0 && !instruction.results().contains(&value) {
+                    tables.slots[value] = tables.first_exit_slot as u32;
+                    tables.first_exit_slot += 1;
+                }
+            }
+        }
+        Exits::default()
+    }
+}
+
+impl Lowering<'_> {
+    fn unstored(&self, block: Block, state: State) -> Vec<Value> {
+        let mut values = self.ssa.states[state].values();
+        values.retain(|value| !self.exits.stored[*value].iter().any(|from| self.dominators.dominates(*from, block)));
+        values
+    }
+
+    fn name_site(&mut self, state: State, reason: Reason, own: Vec<Value>) {
+        let site =
+            Box::new(Site { tables: &raw const *self.tables, state: self.ssa.states[state].clone(), reason, own });
+        let address = &raw const **self.tables.sites.push_mut(site) as u64;
+        self.store_word(self.record, 0, Word::Constant(address | 1));
+    }
+
+    /// The results do not exist yet, and the stack walker has no use for them.
+    pub fn record_safepoint(&mut self, block: Block, state: State, results: &[Value]) {
+        for value in self.unstored(block, state).into_iter().filter(|value| !results.contains(value)) {
+            self.store_word(self.record, self.tables.slots[value] as usize, Word::Value(value));
+            self.exits.stored[value].push(block);
+        }
+        self.name_site(state, Reason::Invalidated, Vec::new());
+    }
+
+    pub fn exit(&mut self, block: Block, state: State, reason: Reason) {
+        let values = self.unstored(block, state);
+        self.name_site(state, reason, values.clone());
+        let rest = self.cold_block();
+        self.builder.ins().jump(rest, &[]);
+        self.exits.unfinished.push((values, rest));
+    }
+
+    pub fn finish_exits(&mut self) {
+        let mut exits = std::mem::take(&mut self.exits.unfinished);
+        if exits.is_empty() {
+            return;
+        }
+        exits.sort_by(|a, b| a.0.cmp(&b.0));
+        let leave = self.cold_block();
+        self.share_prefixes(&exits, 0, leave);
+
+        self.builder.switch_to_block(leave);
+        let record = self.builder.ins().stack_addr(I64, self.record, 0);
+        let resume = self.integer(Word::Constant(resume as *const () as u64));
+        let results = self.call_in_registers(resume, &[record, self.incoming.unwrap_or(record)]);
+        self.builder.ins().return_(&results);
+    }
+
+    /// The exits are sorted, and agree on their first `done` values, which `next` stores.
+    fn share_prefixes(&mut self, exits: &[(Vec<Value>, ir::Block)], done: usize, next: ir::Block) {
+        for group in exits.chunk_by(|a, b| a.0.get(done).is_some() && a.0.get(done) == b.0.get(done)) {
+            let (first, last) = (&group[0].0, &group[group.len() - 1].0);
+            let common = first.iter().zip(last).take_while(|(a, b)| a == b).count();
+            let block = if let [(_, own)] = group { *own } else { self.cold_block() };
+            self.builder.switch_to_block(block);
+            for (index, value) in first.iter().enumerate().take(common).skip(done) {
+                self.store_word(self.record, self.tables.first_exit_slot + index, Word::Value(*value));
+            }
+            self.builder.ins().jump(next, &[]);
+            if group.len() > 1 {
+                self.share_prefixes(group, common, block);
+            }
+        }
+    }
+
+    fn cold_block(&mut self) -> ir::Block {
+        let block = self.builder.create_block();
+        self.builder.set_cold_block(block);
+        block
+    }
+}

@@ -1,0 +1,157 @@
+//! Loops that stay loops, and merge explosion, which is such a loop with a header for each set of constants.
+
+use super::{
+    Decoder, Path, Unit,
+    headers::{Header, Widening},
+    steps::Arrivals,
+};
+use crate::{Bailout, Explosion, graph::Position, ssa::Terminator};
+use hashbrown::HashMap;
+use std::ops::Range;
+
+/// The constants that tell a loop's headers apart. A plain loop has one header, with an empty key.
+type Key = Vec<Option<u64>>;
+
+/// What earlier attempts found out about each loop, by its origin. Without this, each attempt at an outer loop would
+/// repeat all the attempts at an inner one.
+#[derive(Default)]
+pub struct Hints(HashMap<u64, Hint>);
+
+#[derive(Default)]
+struct Hint {
+    is_not_worth_peeling: bool,
+    widenings: HashMap<Key, Widening>,
+}
+
+impl Decoder<'_> {
+    /// Decodes the loop that spans this range, from its head. Gives the paths that leave it.
+    pub(super) fn enter_loop(
+        &mut self,
+        unit: Unit,
+        range: Range<Position>,
+        paths: Vec<Path>,
+    ) -> Result<Arrivals, Bailout> {
+        if let Explosion::FullUnroll | Explosion::FullExplode = unit.explosion {
+            return self.unroll(unit, range, paths);
+        }
+        let origin = self.origin_of(range.start);
+        let mut hint = self.hints.0.remove(&origin).unwrap_or_default();
+        let mut exits = Vec::new();
+        let entries = match unit.explosion {
+            Explosion::MergeExplode => self.merge_alike(unit, range.start, paths, super::merge::Urgency::Label)?,
+            _ => vec![self.merge(unit.graph, range.start, paths)?],
+        };
+        for entry in entries {
+            let skips_peeling = hint.is_not_worth_peeling || unit.explosion == Explosion::MergeExplode;
+            let entry =
+                if skips_peeling { Some(entry) } else { self.peel(unit, &range, entry, &mut hint, &mut exits)? };
+            if let Some(entry) = entry {
+                exits.extend(self.iterate_to_fixed_point(unit, &range, &entry, &mut hint.widenings)?);
+            }
+        }
+        self.hints.0.insert(origin, hint);
+        Ok(exits)
+    }
+
+    /// Decodes the body once. Gives the paths that go round again, and those that leave.
+    pub(super) fn iteration(
+        &mut self,
+        unit: Unit,
+        range: &Range<Position>,
+        path: Path,
+    ) -> Result<(Vec<Path>, Arrivals), Bailout> {
+        let mut exits = self.region(unit, range.start + 1..range.end, path)?;
+        let again = exits.extract_if(.., |(position, _)| *position == range.start).map(|(_, path)| path).collect();
+        Ok((again, exits))
+    }
+
+    /// A copy of the path in a block of its own. Making another abandons this one.
+    fn attempt(&mut self, path: &Path) -> Path {
+        let block = self.block(path.block);
+        self.terminate(path.block, Terminator::Jump(block, Vec::new()));
+        Path { block, ..path.clone() }
+    }
+
+    /// Decodes the first iteration by itself, so that what it checks and loads is known in all the others. The copy is
+    /// kept if it is small and holds no loop. Gives the path that enters the loop proper, unless none does.
+    fn peel(
+        &mut self,
+        unit: Unit,
+        range: &Range<Position>,
+        entry: Path,
+        hint: &mut Hint,
+        exits: &mut Arrivals,
+    ) -> Result<Option<Path>, Bailout> {
+        let (before, first) = (self.tally, self.attempt(&entry));
+        let (again, left) = self.iteration(unit, range, first)?;
+        if again.is_empty() {
+            exits.extend(left);
+            return Ok(None);
+        }
+        let second = self.merge(unit.graph, range.start, again)?;
+        self.anticipate(unit.graph, range.start, &entry, &second, hint.widenings.entry(Key::new()).or_default());
+        hint.is_not_worth_peeling =
+            self.tally.loops > before.loops || self.tally.size - before.size > self.options.largest_peeled;
+        if hint.is_not_worth_peeling {
+            self.tally.size = before.size;
+            return Ok(Some(entry));
+        }
+        exits.extend(left);
+        Ok(Some(second))
+    }
+
+    fn iterate_to_fixed_point(
+        &mut self,
+        unit: Unit,
+        range: &Range<Position>,
+        entry: &Path,
+        widenings: &mut HashMap<Key, Widening>,
+    ) -> Result<Arrivals, Bailout> {
+        let width = |widenings: &HashMap<Key, Widening>| widenings.values().map(Widening::len).sum::<usize>();
+        let size = self.tally.size;
+        self.tally.loops += 1;
+        loop {
+            let width_before = width(widenings);
+            let first = self.attempt(entry);
+            let exits = self.attempt_loop(unit, range, first, widenings)?;
+            if width(widenings) == width_before {
+                return Ok(exits);
+            }
+            self.tally.size = size;
+        }
+    }
+
+    fn attempt_loop(
+        &mut self,
+        unit: Unit,
+        range: &Range<Position>,
+        entry: Path,
+        widenings: &mut HashMap<Key, Widening>,
+    ) -> Result<Arrivals, Bailout> {
+        let (graph, head, outside) = (unit.graph, range.start, entry.block);
+        let (mut headers, mut exits, mut arrived) = (HashMap::<Key, Header>::new(), Vec::new(), vec![entry]);
+        while let Some(path) = arrived.pop() {
+            let live = graph.live.before(head).iter().filter(|_| unit.explosion == Explosion::MergeExplode);
+            let key: Key =
+                live.map(|register| self.resolve(&path, path.registers[*register as usize]).constant()).collect();
+            let widening = widenings.entry(key.clone()).or_default();
+            if let Some(header) = headers.get_mut(&key) {
+                self.connect(graph, head, path, header, widening)?;
+                continue;
+            }
+            if headers.len() == self.options.most_iterations {
+                return Err(Bailout::Explosion(graph.function.name));
+            }
+            let header = self.open_header(graph, head, path, widening, outside)?;
+            let (again, left) = self.iteration(unit, range, header.start.clone())?;
+            headers.insert(key, header);
+            arrived.extend(again);
+            exits.extend(left);
+            self.check_limits()?;
+        }
+        for (key, header) in &headers {
+            self.settle_memory(header, widenings.get_mut(key).expect("each header has one"), &mut exits);
+        }
+        Ok(exits)
+    }
+}

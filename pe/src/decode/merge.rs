@@ -1,0 +1,238 @@
+//! Merges paths that have come to the same position.
+
+use super::{Decoder, Path, Unit, memory::Entry};
+use crate::{
+    Bailout, Explosion, Kind,
+    graph::{Graph, Mutability, Position},
+    ssa::{Block, Field, Home, Object, ObjectId, Record, Terminator, Word},
+};
+use smallvec::SmallVec;
+use std::{rc::Rc, sync::Arc};
+
+/// Beyond this many copies of what follows, discriminants no longer keep paths apart.
+const MOST_COPIES: usize = 8;
+
+/// What may keep paths apart.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Urgency {
+    /// Any discriminant or identity.
+    Label,
+    /// Only an identity.
+    Join,
+}
+
+/// One word of each path.
+type Column = SmallVec<[Word; 4]>;
+
+/// The block where paths meet, and what each gives its parameters.
+struct Meeting {
+    block: Block,
+    parameters: Vec<(Column, Word)>,
+}
+
+impl Decoder<'_> {
+    /// Merges those paths that hold the same constants in the live registers that matter.
+    pub(super) fn merge_alike(
+        &mut self,
+        unit: Unit,
+        position: Position,
+        paths: Vec<Path>,
+        urgency: Urgency,
+    ) -> Result<Vec<Path>, Bailout> {
+        if paths.len() < 2 {
+            return Ok(paths);
+        }
+        let keeps_every_constant = matches!(unit.explosion, Explosion::FullExplode | Explosion::MergeExplode);
+        let matters = |register: &&u32| match unit.graph.kinds[**register as usize] {
+            Kind::Discriminant if urgency == Urgency::Label => true,
+            Kind::Identity => true,
+            _ => keeps_every_constant,
+        };
+        let mut groups: Vec<(Vec<Option<u64>>, Vec<Path>)> = Vec::new();
+        for path in paths {
+            let registers = unit.graph.live.before(position).iter().filter(matters);
+            let key =
+                registers.map(|register| self.resolve(&path, path.registers[*register as usize]).constant()).collect();
+            match groups.iter_mut().find(|(other, _)| *other == key) {
+                Some((_, group)) => group.push(path),
+                None => groups.push((key, vec![path])),
+            }
+        }
+        if groups.len() > MOST_COPIES && urgency == Urgency::Label {
+            return self.merge_alike(
+                unit,
+                position,
+                groups.into_iter().flat_map(|(_, group)| group).collect(),
+                Urgency::Join,
+            );
+        }
+        groups.into_iter().map(|(_, group)| self.merge(unit.graph, position, group)).collect()
+    }
+
+    pub(super) fn merge(
+        &mut self,
+        graph: &'static Graph,
+        position: Position,
+        mut paths: Vec<Path>,
+    ) -> Result<Path, Bailout> {
+        if paths.len() == 1 {
+            return Ok(paths.remove(0));
+        }
+        self.tally.steps += paths.len();
+        if !paths.iter().all(|path| Arc::ptr_eq(&path.objects.0, &paths[0].objects.0)) {
+            let is_on_heap =
+                |(_, object): &(_, Object)| !matches!(object, Object::Virtual(record) if record.home == Home::Stack);
+            if paths.iter().any(|path| path.objects.0.iter().any(is_on_heap)) {
+                self.drop_dead_objects(&mut paths, graph, position);
+            }
+        }
+        while self.escape_a_conflict(&mut paths, graph, position)? {}
+
+        let dominator = paths.iter().map(|path| path.block).reduce(|a, b| self.dominators.common(a, b));
+        let mut meeting = Meeting { block: self.block(dominator.expect("there are paths")), parameters: Vec::new() };
+        let mut merged = Path { block: meeting.block, ..paths[0].clone() };
+        let mut previous = None;
+        for &register in graph.live.before(position) {
+            let column = self.column(&paths, |path| path.registers[register as usize]);
+            let is_exposed = graph.kinds[register as usize] == Kind::Payload && previous == Some(register - 1);
+            merged.registers[register as usize] = self.join(&mut meeting, &column, is_exposed);
+            previous = (!agrees(&column)).then_some(register);
+        }
+        if !paths.iter().all(|path| Arc::ptr_eq(&path.objects.0, &merged.objects.0)) {
+            let objects = common_objects(&paths).into_iter().map(|id| (id, self.join_object(&mut meeting, &paths, id)));
+            merged.objects.0 = Arc::new(objects.collect());
+        }
+        self.join_memory(&paths, &mut merged);
+        for (index, path) in paths.iter().enumerate() {
+            let arguments = meeting.parameters.iter().map(|(column, _)| column[index]).collect();
+            self.terminate(path.block, Terminator::Jump(meeting.block, arguments));
+        }
+        Ok(merged)
+    }
+
+    fn column(&mut self, paths: &[Path], word: impl Fn(&Path) -> Word) -> Column {
+        paths.iter().map(|path| self.resolve(path, word(path))).collect()
+    }
+
+    /// An object can stay virtual only if every path has it virtual, and in the same places.
+    fn escape_a_conflict(&mut self, paths: &mut [Path], graph: &Graph, position: Position) -> Result<bool, Bailout> {
+        let mut columns: Vec<Column> = Vec::new();
+        if paths.iter().any(|path| path.objects.0.iter().any(|(_, object)| matches!(object, Object::Virtual(_)))) {
+            for &register in graph.live.before(position) {
+                columns.push(self.column(paths, |path| path.registers[register as usize]));
+            }
+            for id in common_objects(paths) {
+                columns.push(self.column(paths, |_| Word::Virtual(id, 0)));
+                let may_be_virtual = |field: &Field| {
+                    paths.iter().any(|path| matches!(field_word(path, id, field.offset), Word::Virtual(..)))
+                };
+                for field in differing_record(paths, id)
+                    .iter()
+                    .flat_map(|record| &record.fields)
+                    .filter(|field| may_be_virtual(field))
+                {
+                    columns.push(self.column(paths, |path| field_word(path, id, field.offset)));
+                }
+            }
+        }
+        columns.retain(|column| !agrees(column) && column.iter().any(|word| matches!(word, Word::Virtual(..))));
+        for column in &columns {
+            for (path, word) in paths.iter_mut().zip(column) {
+                self.escape(path, *word, graph)?;
+            }
+        }
+        Ok(!columns.is_empty())
+    }
+
+    /// `is_exposed` says that this is a payload whose discriminant has just become unknown.
+    fn join(&mut self, meeting: &mut Meeting, column: &Column, is_exposed: bool) -> Word {
+        if agrees(column) && !(is_exposed && column[0].constant().is_some()) {
+            return column[0];
+        }
+        if let Some((_, parameter)) = meeting.parameters.iter().find(|(other, _)| other == column) {
+            return *parameter;
+        }
+        let parameter = self.parameter(meeting.block);
+        meeting.parameters.push((column.clone(), parameter));
+        parameter
+    }
+
+    fn join_object(&mut self, meeting: &mut Meeting, paths: &[Path], id: ObjectId) -> Object {
+        let Some(first) = paths[0].objects.record(id) else {
+            let column = self.column(paths, |_| Word::Virtual(id, 0));
+            return Object::Real(self.join(meeting, &column, false));
+        };
+        let Some(mut record) = differing_record(paths, id) else { return Object::Virtual(Arc::clone(first)) };
+        let mut follows_unknown = false;
+        record.fields.retain_mut(|field| {
+            let is_exposed = std::mem::take(&mut follows_unknown) && field.cell.is_payload;
+            if !is_exposed && paths.iter().all(|path| field_word(path, id, field.offset) == field.word) {
+                return true;
+            }
+            if field.cell.mutability == Mutability::Scratch {
+                return false;
+            }
+            let column = self.column(paths, |path| field_word(path, id, field.offset));
+            field.word = self.join(meeting, &column, is_exposed);
+            follows_unknown = !agrees(&column);
+            true
+        });
+        Object::Virtual(Arc::new(record))
+    }
+
+    /// Keeps what all paths inherited, and the constants that each has found by itself.
+    fn join_memory(&mut self, paths: &[Path], merged: &mut Path) {
+        if paths.iter().all(|path| Rc::ptr_eq(&path.memory.0, &merged.memory.0)) {
+            return;
+        }
+        merged.memory.forget(|entry| !paths.iter().all(|path| path.memory.has(entry.id)));
+        for &Entry { id, address, cell, word } in paths[0].memory.0.iter() {
+            let constant = self.resolve(&paths[0], word);
+            if constant.constant().is_none() || merged.memory.has(id) {
+                continue;
+            }
+            let twins: Option<Vec<Entry>> =
+                paths.iter().map(|path| path.memory.find(address, cell.width).copied()).collect();
+            if let Some(twins) = twins
+                && twins.iter().zip(paths).all(|(twin, path)| self.resolve(path, twin.word) == constant)
+            {
+                twins.iter().for_each(|twin| self.recalled[twin.id] = self.tally.steps);
+                self.remember(merged, address, cell, constant);
+            }
+        }
+    }
+}
+
+fn agrees(column: &Column) -> bool {
+    column.iter().all(|word| *word == column[0])
+}
+
+fn common_objects(paths: &[Path]) -> Vec<ObjectId> {
+    let ids = paths[0].objects.0.iter().map(|(id, _)| *id);
+    ids.filter(|id| paths.iter().all(|path| path.objects.get(*id).is_some())).collect()
+}
+
+/// The fields that a merged object needs, unless the paths share its record or one has let it escape. A frame's slot is
+/// dead if any path lacks it. Any other field is merely uninitialized on such a path.
+fn differing_record(paths: &[Path], id: ObjectId) -> Option<Record> {
+    let records: SmallVec<[&Arc<Record>; 4]> =
+        paths.iter().map(|path| path.objects.record(id)).collect::<Option<_>>()?;
+    if records.iter().all(|record| Arc::ptr_eq(record, records[0])) {
+        return None;
+    }
+    let mut merged = Record::clone(records[0]);
+    if merged.home == Home::Stack {
+        merged.fields.retain(|field| records[1..].iter().all(|record| record.field(field.offset).is_some()));
+        return Some(merged);
+    }
+    for field in records[1..].iter().flat_map(|record| &record.fields) {
+        if let Err(position) = merged.search(field.offset) {
+            merged.fields.insert(position, *field);
+        }
+    }
+    Some(merged)
+}
+
+fn field_word(path: &Path, id: ObjectId, offset: i32) -> Word {
+    path.objects.record(id).and_then(|record| record.field(offset)).map_or(Word::Constant(0), |field| field.word)
+}

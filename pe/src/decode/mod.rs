@@ -1,0 +1,210 @@
+//! The partial evaluator. It interprets encoded graphs abstractly, folds what it can, inlines invocations, and writes
+//! whatever is left as SSA.
+//!
+//! It follows [`Path`]s. A branch on an unknown value forks one, and paths that meet are merged unless they hold
+//! different discriminants. Value numbering, conditional elimination, load elimination and escape analysis happen on
+//! the way and not afterwards, because what they prove decides what is inlined next.
+
+mod calls;
+mod escape;
+mod explosion;
+mod folding;
+mod headers;
+mod loops;
+mod memory;
+mod merge;
+mod plugins;
+mod steps;
+
+pub use plugins::{Constants, Inline, Invocation, Plugins};
+
+use crate::{
+    Bailout, Function,
+    graph::{Graph, Position},
+    ssa::{
+        Block, BlockData, DominatorTree, FrameState, Instruction, Objects, Scope, Ssa, State, Terminator, Value, Word,
+    },
+};
+use std::{
+    hash::BuildHasher,
+    sync::{Arc, atomic::AtomicBool},
+};
+
+/// Limits, and the addresses that compiled code watches.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The largest SSA graph. Cranelift's time grows a little faster than this.
+    pub most_instructions: usize,
+    /// The most encoded instructions to visit, which bounds the pause of the guest's thread.
+    pub most_steps: usize,
+    /// The deepest inlining of graphs. Each level takes about a kilobyte of the decoder's stack.
+    pub most_scopes: usize,
+    /// The most iterations of one exploded loop.
+    pub most_iterations: usize,
+    /// The first iteration of an innermost loop is peeled if it has at most this many instructions.
+    pub largest_peeled: usize,
+    /// Once this flag is set, the code leaves after each call that may invalidate. It must outlive the code.
+    pub invalidated: Option<*const AtomicBool>,
+    /// Before each branch the code counts this word down, and leaves when it reaches zero. It must outlive the code.
+    pub stress_counter: Option<*mut u64>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            most_instructions: 100_000,
+            most_steps: 20_000_000,
+            most_scopes: 4000,
+            most_iterations: 10_000,
+            largest_peeled: 600,
+            invalidated: None,
+            stress_counter: None,
+        }
+    }
+}
+
+/// Specializes a `#[graph]` function for the constants that the plugins give.
+///
+/// # Safety
+/// Those constants are valid words of their types. What they point at outlives any run of the code.
+#[allow(unsafe_code)]
+pub unsafe fn decode(root: &'static Function, plugins: &mut dyn Plugins, options: &Options) -> Result<Ssa, Bailout> {
+    let graph = Graph::of(root).ok_or_else(|| Bailout::Internal(format!("{} has no graph", root.name)))?;
+    let (blocks, values, states) = Default::default();
+    let mut decoder = Decoder {
+        ssa: Ssa { root, blocks, values, states, lent: 0 },
+        plugins,
+        options,
+        dominators: DominatorTree::default(),
+        knowledge: folding::Knowledge::default(),
+        recalled: Vec::new(),
+        hints: loops::Hints::default(),
+        hasher: hashbrown::DefaultHashBuilder::default(),
+        caller: None,
+        origin: 0,
+        objects: 0,
+        tally: Tally::default(),
+    };
+    let block = decoder.ssa.blocks.push(BlockData::default());
+    let mut registers = Vec::new();
+    for index in 0..root.parameters.words() {
+        let parameter = decoder.parameter(block);
+        registers.push(decoder.plugins.parameter(index).map_or(parameter, Word::Constant));
+    }
+    let entry = Path { block, registers, objects: Objects::default(), memory: memory::Cache::default(), annotation: 0 };
+    for mut path in decoder.graph(graph, entry)? {
+        let results = std::mem::take(&mut path.registers);
+        let results =
+            results.into_iter().map(|word| decoder.escape(&mut path, word, graph)).collect::<Result<_, _>>()?;
+        decoder.terminate(path.block, Terminator::Return(results));
+    }
+    Ok(decoder.ssa)
+}
+
+struct Decoder<'a> {
+    ssa: Ssa,
+    plugins: &'a mut dyn Plugins,
+    options: &'a Options,
+    dominators: DominatorTree,
+    knowledge: folding::Knowledge,
+    /// For each entry that a memory cache ever had, the step at which it was last relied on.
+    recalled: Vec<usize>,
+    hints: loops::Hints,
+    hasher: hashbrown::DefaultHashBuilder,
+    /// The scopes around the current one.
+    caller: Option<Arc<Scope>>,
+    /// Names the current scope by the invocations that lead to it.
+    origin: u64,
+    objects: u32,
+    tally: Tally,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    steps: usize,
+    /// Instructions and blocks, without those of attempts that were thrown away.
+    size: usize,
+    scopes: usize,
+    loops: usize,
+}
+
+/// One way through the graph being decoded, and what is known at its end.
+#[derive(Clone)]
+struct Path {
+    block: Block,
+    registers: Vec<Word>,
+    objects: Objects,
+    memory: memory::Cache,
+    annotation: u64,
+}
+
+/// A graph, and how its loops are treated.
+#[derive(Clone, Copy)]
+struct Unit {
+    graph: &'static Graph,
+    explosion: crate::Explosion,
+}
+
+impl Decoder<'_> {
+    fn block(&mut self, dominator: Block) -> Block {
+        let block = self.ssa.blocks.push(BlockData::default());
+        self.dominators.attach(block, dominator);
+        self.tally.size += 1;
+        block
+    }
+
+    fn value(&mut self) -> Value {
+        self.ssa.values.push(())
+    }
+
+    fn parameter(&mut self, block: Block) -> Word {
+        let value = self.value();
+        self.ssa.blocks[block].parameters.push(value);
+        Word::Value(value)
+    }
+
+    fn emit(&mut self, block: Block, instruction: Instruction) {
+        self.tally.size += 1;
+        self.ssa.blocks[block].instructions.push(instruction);
+    }
+
+    /// Emits an instruction that has one result.
+    fn define(&mut self, block: Block, instruction: impl FnOnce(Value) -> Instruction) -> Word {
+        let value = self.value();
+        self.emit(block, instruction(value));
+        Word::Value(value)
+    }
+
+    fn terminate(&mut self, block: Block, terminator: Terminator) {
+        self.ssa.blocks[block].terminator = terminator;
+    }
+
+    /// The current scope as it would go on at `position`.
+    fn scope(&mut self, path: &Path, graph: &'static Graph, position: Position) -> Arc<Scope> {
+        let live = graph.live.before(position).iter();
+        let words = live.map(|register| self.resolve(path, path.registers[*register as usize])).collect();
+        Arc::new(Scope { graph, position, words, caller: self.caller.clone() })
+    }
+
+    fn state(&mut self, path: &Path, graph: &'static Graph, position: Position, activation: Word) -> State {
+        let scope = self.scope(path, graph, position);
+        self.ssa.states.push(FrameState {
+            scope,
+            objects: path.objects.clone(),
+            activation,
+            annotation: path.annotation,
+        })
+    }
+
+    /// Names something within the current scope.
+    fn origin_of(&self, detail: impl std::hash::Hash) -> u64 {
+        self.hasher.hash_one((self.origin, detail))
+    }
+
+    fn check_limits(&self) -> Result<(), Bailout> {
+        if self.tally.size > self.options.most_instructions {
+            return Err(Bailout::TooLarge);
+        }
+        if self.tally.steps > self.options.most_steps { Err(Bailout::TooSlow) } else { Ok(()) }
+    }
+}

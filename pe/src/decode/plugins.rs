@@ -1,0 +1,85 @@
+//! The four ways in which a client steers the decoder.
+
+use crate::{Explosion, Function, ssa::Word};
+
+/// The parameter, invocation, inline and loop-explosion plugins. Only invocations of functions with a `#[claim]` are
+/// shown to them. A loop is decoded more than once, so they may see one invocation several times.
+pub trait Plugins {
+    /// The constant value of a word of the root's parameters.
+    fn parameter(&mut self, _index: usize) -> Option<u64> {
+        None
+    }
+
+    /// Replaces an invocation by the words of its result, or declines.
+    fn invoke(&mut self, _invocation: &Invocation) -> Option<Vec<u64>> {
+        None
+    }
+
+    /// Decides about an invocation that was not replaced.
+    fn inline(&mut self, _invocation: &Invocation) -> Inline {
+        Inline::Decode
+    }
+
+    /// The innermost substitute has been decoded.
+    fn leave_substitute(&mut self) {}
+
+    /// How to treat the loops of a graph that is about to be decoded.
+    fn explosion(&mut self, function: &'static Function) -> Explosion {
+        function.explosion()
+    }
+}
+
+/// An inline plugin's decision.
+pub enum Inline {
+    /// Inline the function's own graph, or call it if it has none.
+    Decode,
+    /// Call its native code.
+    Call,
+    /// Inline another function, with the same parameters and result.
+    Substitute {
+        /// A `#[graph]` function.
+        function: &'static Function,
+        /// If given, the function takes one more word: the address of a virtual frame of so many bytes, which lasts
+        /// until it returns.
+        frame: Option<u32>,
+    },
+}
+
+/// A call that the decoder has come to.
+pub struct Invocation<'a> {
+    pub(super) function: &'static Function,
+    pub(super) arguments: &'a [Word],
+    pub(super) size: usize,
+    pub(super) annotation: u64,
+}
+
+impl Invocation<'_> {
+    /// The callee.
+    pub fn function(&self) -> &'static Function {
+        self.function
+    }
+
+    /// A word of the arguments, if it is known.
+    pub fn constant(&self, index: usize) -> Option<u64> {
+        self.arguments[index].constant()
+    }
+
+    /// How large the SSA graph is so far.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// The last [`annotate`](crate::annotate)d constant, or zero.
+    pub fn annotation(&self) -> u64 {
+        self.annotation
+    }
+}
+
+/// Makes the first words of the parameters constant, and leaves all else to the decoder.
+pub struct Constants<'a>(pub &'a [u64]);
+
+impl Plugins for Constants<'_> {
+    fn parameter(&mut self, index: usize) -> Option<u64> {
+        self.0.get(index).copied()
+    }
+}

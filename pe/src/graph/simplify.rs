@@ -1,0 +1,132 @@
+//! Cleans up after the builder, which copies freely, so that the decoder takes fewer steps on every use of the graph.
+
+use super::{Instruction, Op, Operand, Position, Register};
+use crate::Kind;
+use hashbrown::{HashMap, HashSet};
+
+/// Also turns label numbers into positions.
+pub fn simplify(code: &mut Vec<Instruction>, kinds: &mut Vec<Kind>, parameters: usize) {
+    loop {
+        let length = code.len();
+        propagate(code, kinds.len(), parameters);
+        thread_jumps(code);
+        remove_unreachable(code);
+        remove_unused(code, kinds.len());
+        if code.len() == length {
+            break;
+        }
+    }
+    compact_registers(code, kinds, parameters);
+    let positions = label_positions(code);
+    code.iter_mut().for_each(|instruction| instruction.relabel(|label| positions[&label]));
+}
+
+/// Replaces each register that is assigned once, from a constant or from another such register.
+fn propagate(code: &mut Vec<Instruction>, registers: usize, parameters: usize) {
+    let mut definitions: Vec<usize> = (0..registers).map(|register| usize::from(register < parameters)).collect();
+    code.iter().flat_map(Instruction::results).for_each(|register| definitions[*register as usize] += 1);
+    let is_single = |register: Register| definitions[register as usize] == 1;
+
+    let mut known: Vec<Option<Operand>> = vec![None; registers];
+    code.retain_mut(|instruction| {
+        for operand in instruction.operands_mut() {
+            *operand = operand.register().and_then(|register| known[register as usize]).unwrap_or(*operand);
+        }
+        if let Instruction::Operate { to, op, operands: [Operand::Constant(a), Operand::Constant(b)] } = *instruction
+            && op != Op::Opaque
+        {
+            *instruction = Instruction::Move { to, from: Operand::Constant(op.apply(a, b)) };
+        }
+        match *instruction {
+            Instruction::Move { to, from } if is_single(to) && from.register().is_none_or(is_single) => {
+                known[to as usize] = Some(from);
+            }
+            Instruction::JumpIf { condition: Operand::Constant(condition), is, to } => {
+                *instruction = Instruction::Jump(to);
+                return (condition != 0) == is;
+            }
+            _ => {}
+        }
+        true
+    });
+}
+
+/// Sends a jump to a jump straight on, and drops a jump to the next instruction.
+fn thread_jumps(code: &mut Vec<Instruction>) {
+    let positions = label_positions(code);
+    let after_labels =
+        |start: usize| start + code[start..].iter().take_while(|each| matches!(each, Instruction::Label(_))).count();
+    let mut rewritten = Vec::with_capacity(code.len());
+    for (position, instruction) in code.iter().enumerate() {
+        let mut instruction = instruction.clone();
+        if let Instruction::Jump(to) | Instruction::JumpIf { to, .. } = &mut instruction {
+            while let Instruction::Jump(further) = code[after_labels(positions[&*to])]
+                && positions[&further] > positions[&*to]
+            {
+                *to = further;
+            }
+            if (position + 1..after_labels(position + 1)).contains(&positions[&*to]) {
+                continue;
+            }
+        }
+        rewritten.push(instruction);
+    }
+    *code = rewritten;
+}
+
+fn remove_unreachable(code: &mut Vec<Instruction>) {
+    let (mut targets, mut ends, mut reachable) = (HashSet::new(), HashSet::new(), true);
+    code.retain(|instruction| match instruction {
+        Instruction::Label(label) => {
+            reachable |= targets.contains(label);
+            targets.contains(label) || ends.contains(label)
+        }
+        Instruction::Return(_) => true,
+        _ if !reachable => false,
+        other => {
+            targets.extend(other.target());
+            if let Instruction::Loop { end, .. } = other {
+                ends.insert(*end);
+            }
+            reachable = other.falls_through();
+            true
+        }
+    });
+}
+
+fn remove_unused(code: &mut Vec<Instruction>, registers: usize) {
+    let mut used = vec![false; registers];
+    for register in code.iter().flat_map(Instruction::operands).filter_map(|operand| operand.register()) {
+        used[register as usize] = true;
+    }
+    code.retain(|instruction| match instruction {
+        Instruction::Move { to, .. } | Instruction::Operate { to, .. } | Instruction::Load { to, .. } => {
+            used[*to as usize]
+        }
+        _ => true,
+    });
+}
+
+/// Keeps the registers' order, so a payload still follows its discriminant.
+fn compact_registers(code: &mut [Instruction], kinds: &mut Vec<Kind>, parameters: usize) {
+    let mut mentioned: Vec<bool> = (0..kinds.len()).map(|register| register < parameters).collect();
+    for instruction in &*code {
+        let read = instruction.operands().iter().filter_map(|operand| operand.register());
+        read.chain(instruction.results().iter().copied()).for_each(|register| mentioned[register as usize] = true);
+    }
+    let (mut renamed, mut kept) = (Vec::with_capacity(kinds.len()), Vec::new());
+    for (kind, mentioned) in kinds.iter().zip(mentioned) {
+        renamed.push(kept.len() as Register);
+        kept.extend(mentioned.then_some(*kind));
+    }
+    code.iter_mut().for_each(|instruction| instruction.rename(|register| renamed[register as usize]));
+    *kinds = kept;
+}
+
+fn label_positions(code: &[Instruction]) -> HashMap<Position, Position> {
+    let defined = |(position, instruction): (usize, &Instruction)| match instruction {
+        Instruction::Label(label) | Instruction::Loop { label, .. } => Some((*label, position)),
+        _ => None,
+    };
+    code.iter().enumerate().filter_map(defined).collect()
+}

@@ -1,0 +1,4 @@
+#[trufa_pe::boundary(cold)]
+fn opaque() {}
+
+fn main() {}

@@ -1,0 +1,38 @@
+//! The options and the counts, which code still reaches while its runtime is being dropped.
+
+use crate::{Options, Statistics, Thinning};
+use std::{
+    cell::{Cell, RefCell},
+    io::Write,
+};
+
+pub struct Journal {
+    pub options: Options,
+    pub statistics: RefCell<Statistics>,
+    /// Under stress, compiled code counts this down at each branch.
+    pub branches_until_stress: Cell<u64>,
+    pub stress: Thinning,
+}
+
+impl Journal {
+    pub fn new(options: Options) -> Journal {
+        let stress = Thinning::default();
+        Journal {
+            options,
+            statistics: RefCell::default(),
+            branches_until_stress: Cell::new(stress.next_interval()),
+            stress,
+        }
+    }
+
+    pub fn count(&self, update: impl FnOnce(&mut Statistics)) {
+        update(&mut self.statistics.borrow_mut());
+    }
+
+    /// A closed standard error must not stop the guest.
+    pub fn print(&self, is_wanted: bool, text: impl FnOnce() -> String) {
+        if is_wanted {
+            _ = writeln!(std::io::stderr(), "{}", text());
+        }
+    }
+}

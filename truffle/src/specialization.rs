@@ -1,0 +1,108 @@
+//! What [`specialize`](crate::specialize) expands to.
+//!
+//! ```
+//! # use trufa_pe::{Flat, graph};
+//! # use trufa_truffle::{Cases, Narrow, Widen, specialize};
+//! # #[derive(Clone, Copy, Debug, PartialEq, Flat)]
+//! # enum Value { Integer(i64), Undefined }
+//! # #[graph]
+//! # impl Narrow<Value> for i64 {
+//! #     fn exact(value: Value) -> Option<i64> { if let Value::Integer(n) = value { Some(n) } else { None } }
+//! # }
+//! # #[graph]
+//! # impl Widen<Value> for i64 {
+//! #     fn widen(self) -> Value { Value::Integer(self) }
+//! # }
+//! struct Divide;
+//!
+//! #[specialize]
+//! impl Divide {
+//!     #[case(when = b > 0)]
+//!     fn integers(a: i64, b: i64) -> i64 {
+//!         a / b
+//!     }
+//!
+//!     #[fallback]
+//!     fn other(&self, _a: Value, _b: Value) -> Value {
+//!         Value::Undefined
+//!     }
+//! }
+//!
+//! let cases = Cases::default();
+//! assert_eq!(Divide.dispatch(&cases, Value::Integer(7), Value::Integer(2)), Value::Integer(3));
+//! assert_eq!(Divide.dispatch(&cases, Value::Integer(7), Value::Integer(0)), Value::Undefined);
+//! ```
+
+use trufa_pe::{Final, Flat, graph};
+
+/// A type that a case takes in place of the guest's `Wide` values.
+#[graph]
+pub trait Narrow<Wide: Flat>: Flat {
+    /// Whether `converted` ever succeeds.
+    const CONVERTS: bool = false;
+
+    /// The value, if it is of this type.
+    fn exact(value: Wide) -> Option<Self>;
+
+    /// The value, if it is of another type that stands for this one. A case converts at most one of its operands.
+    fn converted(_value: Wide) -> Option<Self> {
+        None
+    }
+}
+
+/// A type that a case gives in place of the operation's result.
+#[graph]
+pub trait Widen<Wide: Flat>: Flat {
+    /// As that result.
+    fn widen(self) -> Wide;
+}
+
+#[graph]
+#[doc(hidden)]
+#[inline(always)]
+pub fn widen<T: Widen<Wide>, Wide: Flat>(narrow: T) -> Wide {
+    narrow.widen()
+}
+
+/// Which cases one node has met. Compiled code has only those.
+#[derive(Default)]
+pub struct Cases(Final<u32>);
+
+#[doc(hidden)]
+#[derive(Clone, Copy, Flat)]
+pub struct Active(u32);
+
+const FALLBACK: u32 = 31;
+
+#[graph]
+#[doc(hidden)]
+impl Cases {
+    #[inline(always)]
+    pub fn active(&self) -> Active {
+        Active(self.0.get())
+    }
+
+    pub fn activate(&self, rung: Option<u32>) {
+        self.0.set(self.0.get() | 1 << rung.unwrap_or(FALLBACK));
+    }
+}
+
+#[graph]
+impl Active {
+    #[inline(always)]
+    pub fn has(self, rung: u32) -> bool {
+        self.0 >> rung & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn has_fallback(self) -> bool {
+        self.has(FALLBACK)
+    }
+}
+
+impl std::fmt::Debug for Cases {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let rungs: Vec<u32> = (0..FALLBACK).filter(|rung| self.active().has(*rung)).collect();
+        write!(formatter, "rungs {rungs:?}{}", if self.active().has_fallback() { " and fallback" } else { "" })
+    }
+}
