@@ -1,0 +1,12 @@
+//! Lua 5.4, compiled by partial evaluation of its own interpreter.
+
+pub mod cli;
+mod heap;
+mod library;
+mod nodes;
+mod runtime;
+mod syntax;
+mod tables;
+mod text;
+mod translate;
+mod values;

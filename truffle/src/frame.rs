@@ -47,6 +47,7 @@ pub struct Activation<L: Language> {
 #[derive(Clone, Copy, Flat)]
 pub struct Arguments<L: Language> {
     start: NonNull<Values<L>>,
+    #[flat(discriminant)]
     count: usize,
 }
 
@@ -176,6 +177,13 @@ impl<L: Language> Frame<L> {
         }
     }
 
+    /// A site of the running tree. Like the frame, it is valid until the call returns.
+    #[inline(always)]
+    pub fn site_for_call(self, site: &L::Site) -> &'static L::Site {
+        // SAFETY: by the contract of `CallTarget::new`, nothing of a call is kept beyond it, and the tree outlives it.
+        unsafe { reinterpret(site) }
+    }
+
     /// Names the source position that traces give for what is compiled next. It costs nothing.
     #[inline(always)]
     pub fn mark(self, site: &L::Site) {
@@ -242,6 +250,12 @@ impl<L: Language> Arguments<L> {
         }
         // SAFETY: the index has just been checked.
         Some(unsafe { self.values().0.get(index) })
+    }
+
+    /// The first so many, unless there are fewer.
+    #[inline(always)]
+    pub fn first(self, count: usize) -> Option<Self> {
+        if self.count < count { None } else { Some(Arguments { start: self.start, count }) }
     }
 
     /// Those after the first few. In compiled code, `skipped` must be a constant.

@@ -29,7 +29,7 @@ pub use options::{Dump, Jit, Options, Policy, Trace};
 pub use profiles::{BranchProfile, ConditionProfile, InlineCache, Lazy, ValueProfile};
 pub use runtime::Runtime;
 pub use safepoint::Safepoint;
-pub use specialization::{Active, Cases, Narrow, Widen, widen};
+pub use specialization::{Active, Cases, Narrow, Widen};
 pub use stack::{Fiber, Stacks};
 pub use statistics::{Statistics, Thinning};
 pub use trufa_pe::{Final, deoptimize};

@@ -10,8 +10,8 @@
 //! #     fn exact(value: Value) -> Option<i64> { if let Value::Integer(n) = value { Some(n) } else { None } }
 //! # }
 //! # #[graph]
-//! # impl Widen<Value> for i64 {
-//! #     fn widen(self) -> Value { Value::Integer(self) }
+//! # impl Widen<i64> for Value {
+//! #     fn widen(integer: i64) -> Value { Value::Integer(integer) }
 //! # }
 //! struct Divide;
 //!
@@ -50,18 +50,19 @@ pub trait Narrow<Wide: Flat>: Flat {
     }
 }
 
-/// A type that a case gives in place of the operation's result.
+/// An operation's result, which a case may give as a `T`.
 #[graph]
-pub trait Widen<Wide: Flat>: Flat {
-    /// As that result.
-    fn widen(self) -> Wide;
+pub trait Widen<T: Flat>: Flat {
+    /// The result that `narrow` stands for.
+    fn widen(narrow: T) -> Self;
 }
 
 #[graph]
-#[doc(hidden)]
-#[inline(always)]
-pub fn widen<T: Widen<Wide>, Wide: Flat>(narrow: T) -> Wide {
-    narrow.widen()
+impl<T: Flat, Wide: Widen<T>, Error: Flat> Widen<T> for Result<Wide, Error> {
+    #[inline(always)]
+    fn widen(narrow: T) -> Self {
+        Ok(Wide::widen(narrow))
+    }
 }
 
 /// Which cases one node has met. Compiled code has only those.

@@ -5,7 +5,7 @@
 mod field;
 mod layout;
 
-pub use field::{Field, FloatField, IntegerField, StringField};
+pub use field::{Field, StringField};
 use layout::{Layout, MAXIMUM_SIZE};
 
 /// Walks a format for `string.pack`.

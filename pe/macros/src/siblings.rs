@@ -56,7 +56,7 @@ impl Source {
             (Role::Intrinsic(_), _) => return TokenStream::new(),
             (Role::Boundary(effects), _) => quote!(.with_effects(#effects)),
             (Role::Graph, Some(block)) => {
-                let builder = body::builder(&self.parameters(), &self.result(), block);
+                let builder = body::builder(&self.parameters(), &result(&self.signature), block);
                 quote!(.with_graph(#builder))
             }
             (Role::Graph, None) => {
@@ -78,7 +78,7 @@ impl Source {
             (self.descriptor_head(visibility, in_trait), &self.name, &self.options.refinements);
         let types: Vec<Type> = self.parameters().into_iter().map(|(_, written)| written).collect();
         let names: Vec<Ident> = (0..types.len()).map(|index| format_ident!("__{index}")).collect();
-        let (result, generics) = (self.result(), self.generic_arguments());
+        let (result, generics) = (result(&self.signature), self.generic_arguments());
         quote!(#head {
             &const {
                 ::trufa_pe::Function::new::<_, #result, _>(#name, |(#(#names,)*): (#(#types,)*)| {
@@ -99,7 +99,7 @@ impl Source {
     pub fn typed_signature(&self, visibility: &TokenStream, in_trait: bool) -> TokenStream {
         let (name, attributes) = (hidden("graph", &self.signature.ident), attributes());
         let mut types: Vec<Type> = self.parameters().into_iter().map(|(_, written)| written).collect();
-        let mut result = self.result();
+        let mut result = result(&self.signature);
         types.iter_mut().chain([&mut result]).for_each(|written| NameLifetimes.visit_type_mut(written));
         let (receiver, receiver_type) = match self.signature.receiver().map(|receiver| &receiver.kind) {
             Some(ReceiverKind::Reference(..)) => (quote!(&'graph self), types.remove(0)),
@@ -155,12 +155,12 @@ impl Source {
         };
         self.signature.inputs.iter().map(parameter).collect()
     }
+}
 
-    fn result(&self) -> Type {
-        match &self.signature.output {
-            ReturnType::Default => parse_quote!(()),
-            ReturnType::Type(_, written) => (**written).clone(),
-        }
+pub fn result(signature: &Signature) -> Type {
+    match &signature.output {
+        ReturnType::Default => parse_quote!(()),
+        ReturnType::Type(_, written) => (**written).clone(),
     }
 }
 

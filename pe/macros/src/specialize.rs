@@ -14,6 +14,7 @@ struct Case {
     name: Ident,
     operands: Vec<(Pat, Type)>,
     guard: Option<Expr>,
+    given: Type,
 }
 
 /// With an `interface`, `dispatch` implements that trait.
@@ -26,6 +27,7 @@ pub fn expand(interface: Option<Path>, mut block: ItemImpl) -> Result<TokenStrea
                 name: method.sig.ident.clone(),
                 operands: typed(&method.sig),
                 guard: guard(&attribute)?,
+                given: crate::siblings::result(&method.sig),
             });
             method.attrs.push(parse_quote!(#[inline(always)]));
         } else if take(&mut method.attrs, "fallback").is_some() {
@@ -63,13 +65,14 @@ fn ladder(cases: &[Case], fallback: &Signature, arity: usize) -> TokenStream {
     let names: Vec<Ident> = (0..types.len()).map(|index| format_ident!("argument{index}")).collect();
     let (operands, operand_types) = (&names[names.len() - arity..], &types[types.len() - arity..]);
     let (other, output) = (&fallback.ident, &fallback.output);
+    let result = crate::siblings::result(fallback);
     let parameters = quote!(&self, cases: &::trufa_truffle::Cases, #(#names: #types),*);
 
     // Each case has a rung that takes the operands as they are, and one for each operand that converts it alone.
     let rungs =
         cases.iter().flat_map(|case| [None].into_iter().chain((0..arity).map(Some)).map(move |each| (case, each)));
     let (mut attempts, mut selections) = (TokenStream::new(), TokenStream::new());
-    for (rung, (Case { name, operands: declared, guard }, converted)) in (0_u32..).zip(rungs) {
+    for (rung, (Case { name, operands: declared, guard, given }, converted)) in (0_u32..).zip(rungs) {
         let mut test = TokenStream::new();
         let mut exists = quote!(true);
         for (index, ((pattern, narrow), operand)) in declared.iter().zip(operands).enumerate() {
@@ -82,7 +85,7 @@ fn ladder(cases: &[Case], fallback: &Signature, arity: usize) -> TokenStream {
         test.extend(guard.iter().map(|guard| quote!(&& (#guard))));
         let patterns = declared.iter().map(|(pattern, _)| pattern);
         attempts.extend(quote!(if #exists && active.has(#rung) #test {
-            return ::trufa_truffle::widen(Self::#name(#(#patterns),*));
+            return <#result as ::trufa_truffle::Widen<#given>>::widen(Self::#name(#(#patterns),*));
         }));
         selections.extend(quote!(if #exists #test { return Some(#rung); }));
     }

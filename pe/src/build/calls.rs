@@ -99,6 +99,12 @@ receive_through! {
     [T] Vec<T> => [T];
 }
 
+impl<'any, T> Receive<&'any T> for &Box<T> {
+    fn receive(builder: &Builder, place: Var<Self>) -> Var<&'any T> {
+        builder.borrow(builder.dereference(builder.dereference(place)))
+    }
+}
+
 pub trait Arguments {
     type Vars;
     fn invoke(

@@ -32,6 +32,12 @@ macro_rules! cell {
             }
         }
 
+        impl<T: Copy + std::fmt::Debug> std::fmt::Debug for $name<T> {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                self.0.get().fmt(formatter)
+            }
+        }
+
         #[graph]
         impl<T: Flat> $name<T> {
             /// The value.
@@ -134,7 +140,10 @@ impl<T: Flat> Trailing<T> {
         // SAFETY: as the caller promises.
         unsafe { self.0.as_ptr().add(index).cast::<T>().cast_mut().write(value) }
     }
+}
 
+#[graph]
+impl<T> Trailing<T> {
     /// The address of an element, or of the end.
     #[intrinsic(|call| intrinsics::element_address(call, size_of::<T>()))]
     #[inline(always)]

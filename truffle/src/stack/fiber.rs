@@ -11,15 +11,16 @@ use std::cell::{Cell, RefCell};
 pub struct Fiber {
     coroutine: RefCell<Option<Coroutine<(), (), (), Segment>>>,
     yielder: Cell<Option<*const Yielder<(), ()>>>,
-    /// The poll's limit and the count of segments: its own while it is suspended, and its resumer's while it runs.
-    other_stack: Cell<(usize, usize)>,
+    /// The poll's limit, the count of segments, and whether the spare ones are in use: its own while it is suspended,
+    /// and its resumer's while it runs.
+    other_stack: Cell<(usize, usize, bool)>,
 }
 
 impl Fiber {
     /// Gives an idle fiber its work, which begins with the next `resume`. Says whether there was a stack for it.
     pub fn start(&'static self, runtime: &Runtime, work: impl FnOnce() + 'static) -> bool {
         let Some(segment) = runtime.stacks.take() else { return false };
-        self.other_stack.set((segment.poll_limit(), 1));
+        self.other_stack.set((segment.poll_limit(), 1, false));
         let coroutine = Coroutine::with_stack(segment, move |yielder, ()| {
             self.yielder.set(Some(yielder));
             work();
@@ -53,8 +54,9 @@ impl Fiber {
     }
 
     fn swap_stack(&self, runtime: &Runtime) {
-        let (limit, depth) = self.other_stack.get();
-        self.other_stack.set((runtime.safepoint.replace_stack_limit(limit), runtime.stacks.depth.replace(depth)));
+        let ((limit, depth, is_overdrawn), stacks) = (self.other_stack.get(), &runtime.stacks);
+        let limit = runtime.safepoint.replace_stack_limit(limit);
+        self.other_stack.set((limit, stacks.depth.replace(depth), stacks.is_overdrawn.replace(is_overdrawn)));
     }
 }
 

@@ -1,0 +1,137 @@
+//! Blocks of cells, and the memory that they are cut from.
+
+use std::{alloc::Layout, cell::Cell, ops::Range};
+
+const BLOCK_BYTES: usize = 32 << 10;
+/// Each cell starts at a multiple of this, and has a mark bit for its start.
+pub const GRANULE: usize = 16;
+/// The size of a huge page.
+const CHUNK_BYTES: usize = 2 << 20;
+pub const CELL_BYTES_PER_BLOCK: usize = BLOCK_BYTES - size_of::<Block>();
+
+/// The start of a block. The cells follow.
+#[repr(C)]
+pub struct Block {
+    marks: [Cell<u64>; BLOCK_BYTES / GRANULE / 64],
+}
+
+impl Block {
+    /// # Safety
+    /// The address is inside a block.
+    #[inline(always)]
+    pub unsafe fn around(address: usize) -> &'static Block {
+        // SAFETY: blocks are aligned to their size.
+        unsafe { &*((address & !(BLOCK_BYTES - 1)) as *const Block) }
+    }
+
+    #[inline(always)]
+    pub fn mark_bit(&self, address: usize) -> (&Cell<u64>, u64) {
+        let granule = address % BLOCK_BYTES / GRANULE;
+        (&self.marks[granule / 64], 1 << (granule % 64))
+    }
+
+    fn start(&self) -> usize {
+        std::ptr::from_ref(self) as usize
+    }
+
+    /// The addresses of its cells, if they have this size.
+    pub fn cells(&self, size: usize) -> Range<usize> {
+        let first = self.start() + size_of::<Block>();
+        first..first + CELL_BYTES_PER_BLOCK / size * size
+    }
+
+    pub fn is_marked(&self, cell: usize) -> bool {
+        let (word, bit) = self.mark_bit(cell);
+        word.get() & bit != 0
+    }
+
+    pub fn marked_cells(&self) -> usize {
+        self.marks.iter().map(|word| word.get().count_ones() as usize).sum()
+    }
+
+    pub fn clear_marks(&self) {
+        self.marks.iter().for_each(|word| word.set(0));
+    }
+
+    /// The first run of unmarked cells among these. Finding it is all the sweeping there is.
+    pub fn free_run(&self, cells: Range<usize>, size: usize) -> Option<Range<usize>> {
+        let start = cells.clone().step_by(size).find(|cell| !self.is_marked(*cell))?;
+        let granule = start % BLOCK_BYTES / GRANULE;
+        let next_mark = (granule / 64..self.marks.len()).find_map(|index| {
+            let word =
+                self.marks[index].get() & if index == granule / 64 { u64::MAX << (granule % 64) } else { u64::MAX };
+            (word != 0).then(|| self.start() + (64 * index + word.trailing_zeros() as usize) * GRANULE)
+        });
+        Some(start..next_mark.unwrap_or(cells.end))
+    }
+}
+
+/// The blocks that no size class has. Their marks are clear.
+#[derive(Default)]
+pub struct Blocks {
+    /// These have their pages.
+    warm: Vec<&'static Block>,
+    cold: Vec<&'static Block>,
+    mappings: Vec<usize>,
+}
+
+impl Blocks {
+    pub fn take(&mut self) -> &'static Block {
+        if self.warm.is_empty() && self.cold.is_empty() {
+            self.map_chunk();
+        }
+        self.warm.pop().or_else(|| self.cold.pop()).expect("a chunk has blocks")
+    }
+
+    pub fn give_back(&mut self, block: &'static Block) {
+        self.warm.push(block);
+    }
+
+    /// Gives the pages of all but so many bytes of free blocks back to the system.
+    pub fn trim(&mut self, kept_bytes: usize) {
+        self.warm.sort_unstable_by_key(|block| std::cmp::Reverse(block.start()));
+        let surplus: Vec<_> = self.warm.drain(..self.warm.len().saturating_sub(kept_bytes / BLOCK_BYTES)).collect();
+        for run in surplus.chunk_by(|above, below| below.start() + BLOCK_BYTES == above.start()) {
+            // SAFETY: the blocks are free, and their marks are as clear in fresh pages.
+            unsafe {
+                libc::madvise(run[run.len() - 1].start() as *mut _, run.len() * BLOCK_BYTES, libc::MADV_DONTNEED)
+            };
+        }
+        self.cold.extend(surplus);
+    }
+
+    /// Maps twice the size, so that an aligned chunk lies within. A small program is spared the cost of a huge page.
+    fn map_chunk(&mut self) {
+        let (protection, flags) =
+            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON | libc::MAP_NORESERVE);
+        // SAFETY: a new anonymous mapping disturbs nothing.
+        let mapping = unsafe { libc::mmap(std::ptr::null_mut(), 2 * CHUNK_BYTES, protection, flags, -1, 0) };
+        if mapping == libc::MAP_FAILED {
+            std::alloc::handle_alloc_error(Layout::new::<[u8; CHUNK_BYTES]>());
+        }
+        let chunk = (mapping as usize).next_multiple_of(CHUNK_BYTES);
+        #[cfg(target_os = "linux")]
+        // SAFETY: the chunk is inside the mapping.
+        unsafe {
+            libc::madvise(
+                chunk as *mut _,
+                CHUNK_BYTES,
+                if self.mappings.is_empty() { libc::MADV_NOHUGEPAGE } else { libc::MADV_HUGEPAGE },
+            );
+        }
+        self.mappings.push(mapping as usize);
+        // SAFETY: each of these addresses starts a block of zeros.
+        self.cold.extend(
+            (chunk..chunk + CHUNK_BYTES).step_by(BLOCK_BYTES).rev().map(|start| unsafe { Block::around(start) }),
+        );
+    }
+}
+
+impl Drop for Blocks {
+    fn drop(&mut self) {
+        for mapping in &self.mappings {
+            // SAFETY: `map_chunk` mapped it, and the heap is going.
+            unsafe { libc::munmap(*mapping as *mut _, 2 * CHUNK_BYTES) };
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Marking, with a work list so that long chains of objects take no stack.
+
+use super::{Collection, Gc, Header, Kind, Object, weak::WeakTables};
+use crate::{
+    runtime::Vm,
+    tables::{Access, Shape, Table},
+    values::{Coroutine, Function, Prototype, Str, Upvalue, Userdata, Value, Variable},
+};
+
+/// An object that refers to others.
+pub trait Trace {
+    /// Marks what it holds strongly.
+    fn trace(&self, marker: &mut Marker);
+
+    /// After a full collection has marked, lets go of what it holds weakly and has died. Only objects that were given
+    /// to `adopt` or `tenure` are asked.
+    fn forget_dead(&self) {}
+}
+
+macro_rules! kinds {
+    ($($type:ident: $kind:ident),*) => {
+        $(
+            // SAFETY: each of these types is `#[repr(C)]` and starts with its header, and `with_type` is written here.
+            unsafe impl Object for $type {
+                const KIND: Kind = Kind::$kind;
+            }
+        )*
+
+        #[inline(always)]
+        fn with_type(object: Gc<Header>, visit: impl FnOnce(*mut dyn Trace)) {
+            match object.kind() {
+                $(Kind::$kind => visit(object.address() as *mut $type),)*
+                Kind::Part => {}
+            }
+        }
+    };
+}
+
+kinds!(Str: String, Table: Table, Function: Function, Upvalue: Upvalue, Userdata: Userdata, Coroutine: Coroutine,
+    Shape: Shape, Access: Access, Prototype: Prototype, Variable: Variable);
+
+/// # Safety
+/// The object is dead, and is destroyed only once.
+pub unsafe fn destroy(object: Gc<Header>) {
+    // SAFETY: as the caller promises.
+    with_type(object, |object| unsafe { object.drop_in_place() });
+}
+
+pub fn forget_dead(object: Gc<Header>) {
+    // SAFETY: the kind names the type, and the memory is intact until the collection ends.
+    with_type(object, |object| unsafe { &*object }.forget_dead());
+}
+
+pub struct Marker {
+    pub vm: &'static Vm,
+    pub collection: Collection,
+    pending: Vec<Gc<Header>>,
+    pub(super) weak: WeakTables,
+    /// Words of roots and of old objects that were scanned.
+    pub scanned: usize,
+    /// Everything should be marked already, and finding otherwise is a bug.
+    pub(super) is_checking: bool,
+}
+
+impl Marker {
+    pub(super) fn new(vm: &'static Vm, collection: Collection) -> Marker {
+        Marker { vm, collection, pending: Vec::new(), weak: WeakTables::default(), scanned: 0, is_checking: false }
+    }
+
+    #[inline(always)]
+    pub fn value(&mut self, value: Value) {
+        if let Some(object) = value.as_object() {
+            self.object(object);
+        }
+    }
+
+    #[inline(always)]
+    pub fn object<T>(&mut self, object: Gc<T>) {
+        let (word, bit) = object.header().mark_bit();
+        if word.get() & bit == 0 {
+            word.set(word.get() | bit);
+            if !matches!(object.header().kind(), Kind::Part | Kind::String) || self.is_checking {
+                self.pending.push(object.erased());
+            }
+        }
+    }
+
+    /// For an object that was born old.
+    #[inline(always)]
+    pub fn tenured<T>(&mut self, object: Gc<T>) {
+        if self.collection == Collection::Full {
+            self.object(object);
+        }
+    }
+
+    pub fn optional<T>(&mut self, object: Option<Gc<T>>) {
+        if let Some(object) = object {
+            self.object(object);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn scan(&mut self, object: Gc<Header>) {
+        object.set_watched(true);
+        // SAFETY: the kind names the type, and the object is alive.
+        with_type(object, |object| unsafe { &*object }.trace(self));
+    }
+
+    /// Marks everything that the marked objects lead to.
+    pub(super) fn drain(&mut self) {
+        while let Some(object) = self.pending.pop() {
+            assert!(!self.is_checking, "a live object refers to a dead {:?}", object.kind());
+            self.scan(object);
+            self.release_ephemerons(object);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! When to collect, and how much.
+
+use super::Collection;
+use std::cell::Cell;
+use trufa_pe::graph;
+use trufa_truffle::Thinning;
+
+/// The least allocation between two collections. It stays in the last-level cache, and gives most objects time to die.
+const SMALLEST_NURSERY: usize = 2 << 20;
+const LARGEST_NURSERY: usize = 16 << 20;
+/// The nursery is this many times what the last minor collection kept, so that survivors get time to die.
+const NURSERY_PER_SURVIVOR: usize = 8;
+/// It is also this many bytes for each word that had to be scanned, so that deep stacks and large old tables cost a
+/// bounded share of the time.
+const NURSERY_PER_WORD: usize = 16;
+/// Old objects are left alone until there are this many bytes of them.
+const SMALLEST_OLD_LIMIT: usize = 2 << 20;
+/// A program that may wait for a finalizer gets a full collection after allocating this many times the heap's size.
+const ALLOCATION_PER_FULL_COLLECTION: usize = 8;
+/// Under stress, an interval counts in units of this many bytes, and one collection in so many is full.
+const STRESS_BYTES: usize = 16;
+const STRESS_FULL_EVERY: u64 = 4;
+
+pub struct Pacing {
+    old_bytes: Cell<usize>,
+    young_bytes: Cell<usize>,
+    /// What compiled code would have allocated since the last collection.
+    pretended_bytes: Cell<usize>,
+    nursery: Cell<usize>,
+    old_limit: Cell<usize>,
+    bytes_since_full: Cell<usize>,
+    collections: Cell<u64>,
+    stress: Option<Thinning>,
+    /// A full collection starts when the old objects have grown to this percentage of what the last one kept.
+    pub pause: Cell<usize>,
+    /// `collectgarbage("stop")` is in force.
+    pub is_stopped: Cell<bool>,
+}
+
+#[graph]
+impl Pacing {
+    /// Counts an allocation that may be optimized away. Says whether a collection is due.
+    #[inline(always)]
+    pub(super) fn pretend(&self, bytes: usize) -> bool {
+        self.pretended_bytes.set(self.pretended_bytes.get() + bytes);
+        self.pretended_bytes.get() > LARGEST_NURSERY
+    }
+}
+
+impl Pacing {
+    pub(super) fn new(is_stressed: bool) -> Pacing {
+        Pacing {
+            old_bytes: Cell::new(0),
+            young_bytes: Cell::new(0),
+            pretended_bytes: Cell::new(0),
+            nursery: Cell::new(if is_stressed { STRESS_BYTES } else { SMALLEST_NURSERY }),
+            old_limit: Cell::new(SMALLEST_OLD_LIMIT),
+            bytes_since_full: Cell::new(0),
+            collections: Cell::new(0),
+            stress: is_stressed.then(Thinning::default),
+            pause: Cell::new(200),
+            is_stopped: Cell::new(false),
+        }
+    }
+
+    pub fn collections(&self) -> u64 {
+        self.collections.get()
+    }
+
+    pub(super) fn is_stressed(&self) -> bool {
+        self.stress.is_some()
+    }
+
+    pub(super) fn total_bytes(&self) -> usize {
+        self.old_bytes.get() + self.young_bytes.get()
+    }
+
+    /// Runs are counted as they are handed out, so none may be longer than the nursery.
+    pub(super) fn longest_run(&self) -> usize {
+        self.nursery.get()
+    }
+
+    /// Says whether a collection is due.
+    pub(super) fn allocate(&self, bytes: usize) -> bool {
+        self.young_bytes.set(self.young_bytes.get() + bytes);
+        self.young_bytes.get() > self.nursery.get() && !self.is_stopped.get()
+    }
+
+    /// The collection that is due, unless the collector is stopped.
+    pub fn due(&self, is_observed: bool) -> Option<Collection> {
+        self.bytes_since_full.update(|bytes| bytes + self.pretended_bytes.take());
+        let has_waited =
+            is_observed && self.bytes_since_full.get() > ALLOCATION_PER_FULL_COLLECTION * self.old_bytes.get();
+        let is_stressed = self.is_stressed() && self.collections.get().is_multiple_of(STRESS_FULL_EVERY);
+        let is_full = self.old_bytes.get() > self.old_limit.get() || has_waited || is_stressed;
+        (!self.is_stopped.get()).then_some(if is_full { Collection::Full } else { Collection::Minor })
+    }
+
+    /// The collection that `collectgarbage("step")` makes, given the work that it was asked for.
+    pub fn step(&self, bytes: usize) -> Collection {
+        self.bytes_since_full
+            .update(|before| before.saturating_add(bytes.saturating_mul(ALLOCATION_PER_FULL_COLLECTION)));
+        let is_full = self.bytes_since_full.get() >= ALLOCATION_PER_FULL_COLLECTION * self.old_bytes.get();
+        if is_full || self.old_bytes.get() > self.old_limit.get() { Collection::Full } else { Collection::Minor }
+    }
+
+    /// `survivors` are the bytes that became or stayed old, and `scanned` the words of roots and remembered objects.
+    /// Gives the bytes that the heap may grow by before the next full collection.
+    pub(super) fn finish(&self, collection: Collection, survivors: usize, scanned: usize) -> usize {
+        self.collections.update(|count| count + 1);
+        self.bytes_since_full.update(|bytes| bytes.saturating_add(self.young_bytes.take()));
+        if collection == Collection::Full {
+            self.old_bytes.set(survivors);
+            self.old_limit.set((survivors / 100 * self.pause.get()).max(SMALLEST_OLD_LIMIT));
+            self.bytes_since_full.set(0);
+        } else {
+            self.old_bytes.update(|bytes| bytes + survivors);
+            let wanted = (NURSERY_PER_SURVIVOR * survivors)
+                .max(self.nursery.get() * 3 / 4)
+                .clamp(SMALLEST_NURSERY, LARGEST_NURSERY);
+            self.nursery.set(wanted.max(NURSERY_PER_WORD * scanned));
+        }
+        if let Some(stress) = &self.stress {
+            self.nursery.set(
+                STRESS_BYTES * stress.next_interval() as usize
+                    + self.old_bytes.get() / 8 * usize::from(self.old_bytes.get() > SMALLEST_OLD_LIMIT),
+            );
+        }
+        self.old_limit.get().saturating_sub(self.old_bytes.get()) + self.nursery.get()
+    }
+}

@@ -1,0 +1,61 @@
+//! Weak tables and ephemerons.
+
+use super::{Gc, Header, Marker};
+use crate::{tables::Table, values::Value};
+use hashbrown::HashMap;
+
+#[derive(Default)]
+pub struct WeakTables {
+    /// Each with whether its keys, and its values, are weak.
+    found: Vec<(Gc<Table>, bool, bool)>,
+    /// The values that are alive if this key turns out to be.
+    waiting: HashMap<Gc<Header>, Vec<Value>>,
+}
+
+/// Strings are values, not objects, as far as weak tables go.
+fn collectable(value: Value) -> Option<Gc<Header>> {
+    value.as_object().filter(|_| value.as_string().is_none())
+}
+
+fn is_dead(value: Value) -> bool {
+    collectable(value).is_some_and(|object| !object.is_marked())
+}
+
+impl Marker {
+    pub fn weak_table(&mut self, table: &Table, weak_keys: bool, weak_values: bool) {
+        self.weak.found.push((Gc::of(table), weak_keys, weak_values));
+        for (key, value) in table.entries() {
+            let weak_key = collectable(key).filter(|_| weak_keys);
+            if weak_key.is_none() {
+                self.value(key);
+            }
+            match weak_key.filter(|key| !key.is_marked()) {
+                _ if weak_values && collectable(value).is_some() => {}
+                Some(key) if collectable(value).is_some() => self.weak.waiting.entry(key).or_default().push(value),
+                _ => self.value(value),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn release_ephemerons(&mut self, key: Gc<Header>) {
+        if !self.weak.waiting.is_empty() {
+            self.weak.waiting.remove(&key).into_iter().flatten().for_each(|value| self.value(value));
+        }
+    }
+
+    /// Removes the entries whose weak value is dead, and if asked also those whose weak key is. Says whether there are
+    /// weak tables at all, and whether any has changed.
+    pub(super) fn clear_weak_tables(&self, also_keys: bool) -> (bool, bool) {
+        let mut has_changed = false;
+        for &(table, weak_keys, weak_values) in &self.weak.found {
+            for (key, value) in table.entries() {
+                if (weak_values && is_dead(value)) || (also_keys && weak_keys && is_dead(key)) {
+                    table.clear(self.vm, key);
+                    has_changed = true;
+                }
+            }
+        }
+        (!self.weak.found.is_empty(), has_changed)
+    }
+}

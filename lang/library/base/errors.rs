@@ -1,0 +1,77 @@
+//! `error`, `assert`, `pcall` and `xpcall`.
+
+use crate::{
+    library::prelude::*,
+    nodes::calls::CallSite,
+    runtime::{Arguments, Guard},
+};
+use trufa_truffle::{BranchProfile, ValueProfile};
+
+pub fn open(globals: Module) {
+    globals.natives(&[("error", error)]);
+    globals.intrinsic::<Assert>("assert");
+    globals.intrinsic::<ProtectedCall<false>>("pcall");
+    globals.intrinsic::<ProtectedCall<true>>("xpcall");
+}
+
+fn error(call: Call) -> Outcome<Results> {
+    let (mut error, level) = (call.get(1), call.integer_or(2, 1)?);
+    if let Some(message) = error.as_string().filter(|_| level > 0) {
+        error = call.vm.try_string(&[call.at().position(level as usize).as_bytes(), message.bytes()].concat())?;
+    }
+    Err(call.at().throw(error))
+}
+
+#[derive(Debug, Default)]
+struct Assert {
+    fails: BranchProfile,
+}
+
+#[graph]
+impl Builtin for Assert {
+    #[inline(always)]
+    fn call(&self, call: Call) -> Outcome<Results> {
+        if call.get(1).is_truthy() {
+            return Ok(Results::of_arguments(call.vm, call.arguments));
+        }
+        self.fails.enter();
+        call.any(1)?;
+        Err(if call.count() < 2 { call.complain("assertion failed!") } else { call.at().throw(call.get(2)) })
+    }
+}
+
+/// Entering it costs nothing: whoever raises an error finds the guard, and the handler, on the stack.
+#[derive(Debug, Default)]
+struct ProtectedCall<const HAS_HANDLER: bool> {
+    call_site: CallSite,
+    count: ValueProfile,
+}
+
+#[graph]
+impl<const HAS_HANDLER: bool> Builtin for ProtectedCall<HAS_HANDLER> {
+    const GUARD: Guard = if HAS_HANDLER { Guard::Handles(1) } else { Guard::Catches };
+
+    #[inline(always)]
+    fn call(&self, call: Call) -> Outcome<Results> {
+        if HAS_HANDLER {
+            call.unguarded().function(2)?;
+        }
+        let (vm, callee) = (call.vm, call.unguarded().any(1)?);
+        let arguments: Arguments = call.arguments.skip(if HAS_HANDLER { 2 } else { 1 });
+        match self.call_site.call(call.frame, call.site, callee, arguments) {
+            Ok(results) => {
+                Ok(Results { first: results.first, count: self.count.profile(results.count) }.behind(vm, Value::TRUE))
+            }
+            Err(unwind) => Ok(Results::two(vm, Value::FALSE, vm.catch(unwind)?)),
+        }
+    }
+}
+
+#[graph]
+impl Call {
+    /// A complaint about the function's own arguments is not for its guard to catch.
+    #[inline(always)]
+    fn unguarded(self) -> Call {
+        Call { vm: self.vm, frame: self.frame, site: self.vm.builtin_site(), arguments: self.arguments }
+    }
+}

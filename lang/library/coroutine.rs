@@ -1,0 +1,5 @@
+//! `coroutine`.
+
+use super::prelude::*;
+
+pub fn open(_coroutine: Module) {}

@@ -1,0 +1,5 @@
+//! `debug`.
+
+use super::prelude::*;
+
+pub fn open(_debug: Module) {}

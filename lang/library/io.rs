@@ -1,0 +1,5 @@
+//! `io`.
+
+use super::prelude::*;
+
+pub fn open(_io: Module) {}

@@ -1,0 +1,5 @@
+//! `os`.
+
+use super::prelude::*;
+
+pub fn open(_os: Module) {}

@@ -1,0 +1,5 @@
+//! `package`.
+
+use super::prelude::*;
+
+pub fn open(_package: Module) {}

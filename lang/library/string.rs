@@ -1,0 +1,5 @@
+//! `string`.
+
+use super::prelude::*;
+
+pub fn open(_string: Module) {}

@@ -1,0 +1,5 @@
+//! `table`.
+
+use super::prelude::*;
+
+pub fn open(_table: Module) {}

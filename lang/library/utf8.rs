@@ -1,0 +1,5 @@
+//! `utf8`.
+
+use super::prelude::*;
+
+pub fn open(_utf8: Module) {}

@@ -1,0 +1,5 @@
+//! The `trufa` command.
+
+fn main() -> std::process::ExitCode {
+    trufa::cli::main()
+}

@@ -1,0 +1,138 @@
+//! `f(…)` and `object:method(…)`, as an expression, a list, a statement or a tail call.
+
+use super::{CallSite, List, list::Evaluated};
+use crate::{
+    nodes::{prelude::*, tables::FieldReader},
+    runtime::Exit,
+};
+
+/// A tail call is an ordinary call under a hidden frame, until so many follow each other. Then the stack is unwound to
+/// the trampoline. The number is within what a processor's return predictor holds.
+const MOST_NESTED_TAIL_CALLS: usize = 12;
+
+/// What is called.
+#[derive(Debug)]
+pub struct Callable {
+    /// The function, or the object of a method call.
+    pub value: Operand,
+    pub method: Option<Box<FieldReader>>,
+}
+
+/// The function is parked in the site's first free slot, and the arguments follow it.
+#[derive(Debug)]
+pub struct Invocation {
+    pub callable: Callable,
+    pub arguments: List,
+    pub call_site: CallSite,
+    pub spilled: BranchProfile,
+    pub site: Site,
+}
+
+#[graph]
+impl Invocation {
+    /// Gives the function, and where the arguments are. A count includes the object of a method call.
+    #[inline(always)]
+    fn prepare(&self, frame: Frame) -> Outcome<(Value, Evaluated)> {
+        let (base, mut callee) = (self.site.live, self.callable.value.evaluate(frame)?);
+        frame.set(base, callee);
+        if let Some(method) = self.callable.method.as_ref() {
+            let object = callee;
+            callee = method.read(frame, object)?;
+            frame.set(base, callee);
+            frame.set(base.plus(1), object);
+        }
+        Ok(match self.arguments.evaluate(frame)? {
+            Evaluated::InFrame(count) => {
+                (callee, Evaluated::InFrame(count + (self.arguments.first.0 - base.0 - 1) as usize))
+            }
+            Evaluated::Spilled(rest) => {
+                self.spilled.enter();
+                (callee, Evaluated::Spilled(self.arguments.gather(frame, base, rest)))
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn call(&self, frame: Frame) -> Outcome<Results> {
+        let results = match self.prepare(frame)? {
+            (callee, Evaluated::InFrame(count)) => {
+                self.call_site.call(frame, &self.site, callee, frame.outgoing(self.site.live.plus(1), count))?
+            }
+            (_, Evaluated::Spilled(call)) => self.site.at(frame).call_list(call)?,
+        };
+        frame.release(self.site.live);
+        Ok(results)
+    }
+}
+
+#[graph]
+impl Expression for Invocation {
+    fn evaluate(&self, frame: Frame) -> Outcome {
+        Ok(self.call(frame)?.first)
+    }
+}
+
+#[graph]
+impl Multiple for Invocation {
+    fn expand(&self, frame: Frame) -> Outcome<Results> {
+        self.call(frame)
+    }
+}
+
+#[graph]
+impl Statement for Invocation {
+    fn execute(&self, frame: Frame) -> Outcome<Flow> {
+        self.call(frame)?;
+        Ok(Flow::Next)
+    }
+}
+
+/// `return f(…)`.
+#[derive(Debug)]
+pub struct TailCall {
+    pub invocation: Invocation,
+    /// Where the frame waits once it is as good as gone.
+    pub replaced: Site,
+    pub unwinds: BranchProfile,
+    pub failed: BranchProfile,
+}
+
+#[graph]
+impl Statement for TailCall {
+    fn execute(&self, frame: Frame) -> Outcome<Flow> {
+        let (site, base) = (&self.invocation.site, self.invocation.site.live);
+        let (callee, arguments) = self.invocation.prepare(frame)?;
+        let exit = match (callee.as_function(), arguments) {
+            (Some(function), Evaluated::InFrame(count)) if frame.callee().tail_calls < MOST_NESTED_TAIL_CALLS => {
+                let arguments = frame.outgoing(base.plus(1), count);
+                self.invocation.call_site.enter(frame, site, Some(&self.replaced), function, arguments)
+            }
+            (_, Evaluated::InFrame(count)) => {
+                self.unwinds.enter();
+                let call = Results::of_arguments_from(frame.context(), frame.outgoing(base, count + 1), 0);
+                site.at(frame).tail_call_list(call)
+            }
+            (_, Evaluated::Spilled(call)) => site.at(frame).tail_call_list(call),
+        };
+        match exit {
+            Exit::Return(results) if frame.context().has_no_hooks.holds() || !is_builtin(callee) => {
+                Ok(Flow::Returned(results))
+            }
+            Exit::Return(results) => Ok(Flow::Return(results)),
+            Exit::TailCall(call) => Ok(Flow::TailCall(call)),
+            Exit::Error => {
+                self.failed.enter();
+                Err(Unwind)
+            }
+        }
+    }
+}
+
+/// A built-in function does not replace its caller, which therefore has a return of its own for a hook to see.
+#[graph]
+fn is_builtin(callee: Value) -> bool {
+    match callee.as_function() {
+        Some(function) => function.prototype().is_builtin,
+        None => false,
+    }
+}

@@ -1,0 +1,70 @@
+//! The root of a Lua function.
+
+use crate::{
+    nodes::{control::Block, prelude::*, variables::Enclose},
+    runtime::{Exit, Lua},
+};
+use trufa_truffle::Root;
+
+#[derive(Debug)]
+pub struct FunctionRoot {
+    /// They take the first slots.
+    pub parameters: usize,
+    pub is_vararg: bool,
+    pub captured: Box<[Enclose]>,
+    pub too_few_arguments: BranchProfile,
+    pub body: Block,
+    /// Where hooks see the call.
+    pub start: Site,
+    /// Where they see the last line, and the return.
+    pub end: Site,
+}
+
+#[graph]
+impl FunctionRoot {
+    #[explode]
+    #[inline(always)]
+    fn take_arguments(&self, frame: Frame) {
+        let arguments = frame.arguments();
+        let given = match arguments.first(self.parameters) {
+            Some(named) => named,
+            None => {
+                self.too_few_arguments.enter();
+                arguments
+            }
+        };
+        for index in 0..self.parameters {
+            frame.set(Slot(index as u32), given.get(index).unwrap_or(Value::NIL));
+        }
+        if !self.is_vararg {
+            frame.release_arguments();
+        }
+        Enclose::all(&*self.captured, frame);
+    }
+
+    #[inline(always)]
+    fn run(&self, frame: Frame) -> Outcome<Exit> {
+        self.take_arguments(frame);
+        self.start.enter(frame)?;
+        let results = match self.body.run(frame)? {
+            Flow::Return(results) => results,
+            Flow::Returned(results) => return Ok(Exit::Return(results)),
+            Flow::TailCall(call) => return Ok(Exit::TailCall(call)),
+            _ => {
+                self.end.step(frame)?;
+                Results::NONE
+            }
+        };
+        Ok(Exit::Return(self.end.leave(frame, results)?))
+    }
+}
+
+#[graph]
+impl Root<Lua> for FunctionRoot {
+    fn execute(&self, frame: Frame) -> Exit {
+        match self.run(frame) {
+            Ok(exit) => exit,
+            Err(Unwind) => Exit::Error,
+        }
+    }
+}

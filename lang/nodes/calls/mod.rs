@@ -1,0 +1,19 @@
+//! Calls, returns, lists of values, and the roots of functions.
+
+mod builtin;
+mod call;
+mod call_site;
+mod function;
+mod list;
+mod metamethod;
+mod returns;
+mod varargs;
+
+pub use builtin::{Builtin, Call, NativeFunction, intrinsic, native};
+pub use call::{Callable, Invocation, TailCall};
+pub use call_site::CallSite;
+pub use function::FunctionRoot;
+pub use list::{Evaluated, List, spread};
+pub use metamethod::Metamethod;
+pub use returns::{Return, ReturnOne};
+pub use varargs::Varargs;

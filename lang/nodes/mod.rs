@@ -1,0 +1,64 @@
+//! The nodes of a function's tree. Each is written once, as graph code, and contains no `unsafe`.
+//!
+//! A value that must survive the evaluation of another node is parked in a frame slot, which the translator has set
+//! aside and counted as live at the sites below. That costs nothing once the frame is virtual.
+
+pub mod calls;
+pub mod control;
+mod operand;
+pub mod operators;
+pub mod tables;
+pub mod variables;
+
+pub use calls::{Builtin, Call, intrinsic, native};
+pub use operand::{Operand, Order, Pair};
+
+use crate::runtime::{Frame, Outcome, Results};
+use std::fmt::Debug;
+use trufa_pe::{Flat, graph};
+
+/// What nearly every node needs.
+pub mod prelude {
+    pub use super::{Expression, Flow, Multiple, Operand, Pair, Statement};
+    pub use crate::{
+        heap::Gc,
+        runtime::{Event, Frame, Outcome, Results, Site, Unwind},
+        values::Value,
+    };
+    pub use trufa_pe::graph;
+    pub use trufa_truffle::{BranchProfile, ConditionProfile, Lazy, Slot};
+}
+
+/// A node with one value.
+#[graph(dyn)]
+pub trait Expression: Debug {
+    fn evaluate(&self, frame: Frame) -> Outcome;
+}
+
+/// A call or `...` at the end of a list.
+#[graph(dyn)]
+pub trait Multiple: Debug {
+    fn expand(&self, frame: Frame) -> Outcome<Results>;
+}
+
+#[graph(dyn)]
+pub trait Statement: Debug {
+    fn execute(&self, frame: Frame) -> Outcome<Flow>;
+}
+
+/// Where control goes after a statement.
+#[derive(Clone, Copy, Flat)]
+pub enum Flow {
+    Next,
+    Break,
+    Goto(Label),
+    Return(Results),
+    /// A tail call has been made, and this is how it ended.
+    Returned(Results),
+    /// The caller is to make this call.
+    TailCall(Results),
+}
+
+/// Unique in its function. Paths on their way to different labels are never merged.
+#[derive(Clone, Copy, Debug, PartialEq, Flat)]
+pub struct Label(#[flat(identity)] pub u32);

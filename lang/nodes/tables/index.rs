@@ -1,0 +1,135 @@
+//! `object[key]`.
+
+use super::inheritance::Inheritance;
+use crate::{nodes::prelude::*, tables::Table};
+
+/// The caches of one read.
+#[derive(Debug, Default)]
+pub struct IndexReader {
+    integer: BranchProfile,
+    beyond_array: BranchProfile,
+    other_key: BranchProfile,
+    has_metatable: BranchProfile,
+    inheritance: Lazy<Inheritance>,
+}
+
+#[graph]
+impl IndexReader {
+    /// The test for a metatable comes before the one for nil, since it can leave a loop.
+    #[inline(always)]
+    pub fn read(&self, frame: Frame, site: &Site, object: Value, key: Value) -> Outcome {
+        if let Some(table) = object.as_table() {
+            let value = self.raw(frame, table, key);
+            if table.metatable().is_none() {
+                return Ok(value);
+            }
+            self.has_metatable.enter();
+            if !value.is_nil() {
+                return Ok(value);
+            }
+        }
+        self.inheritance.get().read(frame, site, object, key, None)
+    }
+
+    /// `rawget`.
+    #[inline(always)]
+    pub fn raw(&self, frame: Frame, table: Gc<Table>, key: Value) -> Value {
+        let Some(index) = key.as_integer() else {
+            self.other_key.enter();
+            return table.raw_get(frame.context(), key);
+        };
+        self.integer.enter();
+        if !table.has_element(index) {
+            self.beyond_array.enter();
+        }
+        table.get_integer(index)
+    }
+}
+
+#[derive(Debug)]
+pub struct Index {
+    pub operands: Pair,
+    pub reader: IndexReader,
+    pub site: Site,
+}
+
+#[graph]
+impl Expression for Index {
+    fn evaluate(&self, frame: Frame) -> Outcome {
+        let (object, key) = self.operands.evaluate(frame)?;
+        self.reader.read(frame, &self.site, object, key)
+    }
+}
+
+/// The caches of one write.
+#[derive(Debug, Default)]
+pub struct IndexWriter {
+    integer: BranchProfile,
+    beyond_array: BranchProfile,
+    other_key: BranchProfile,
+    has_metatable: BranchProfile,
+    old_value: IndexReader,
+    inheritance: Lazy<Inheritance>,
+}
+
+#[graph]
+impl IndexWriter {
+    #[inline(always)]
+    pub fn write(&self, frame: Frame, site: &Site, object: Value, key: Value, value: Value) -> Outcome<()> {
+        let Some(table) = object.as_table() else {
+            self.inheritance.get().intercept(frame, site, object, key, value)?;
+            return Ok(());
+        };
+        if table.metatable().is_some() {
+            self.has_metatable.enter();
+            if self.old_value.raw(frame, table, key).is_nil()
+                && self.inheritance.get().intercept(frame, site, object, key, value)?
+            {
+                return Ok(());
+            }
+        }
+        self.raw(frame, site, table, key, value)
+    }
+
+    /// `rawset`.
+    #[inline(always)]
+    pub fn raw(&self, frame: Frame, site: &Site, table: Gc<Table>, key: Value, value: Value) -> Outcome<()> {
+        let Some(index) = key.as_integer() else {
+            self.other_key.enter();
+            return site.at(frame).raw_set(table, key, value);
+        };
+        self.integer.enter();
+        if !table.has_element(index) {
+            self.beyond_array.enter();
+        }
+        table.set_integer(frame.context(), index, value);
+        Ok(())
+    }
+}
+
+/// `object[key] = value`. Whichever of the object and the key is not stable is parked while the value is evaluated.
+#[derive(Debug)]
+pub struct SetIndex {
+    pub object: Operand,
+    pub key: Operand,
+    pub value: Operand,
+    /// These come first, and fill the slots that the other operands then name.
+    pub parked: Box<[Operand]>,
+    pub writer: IndexWriter,
+    pub site: Site,
+}
+
+#[graph]
+impl Statement for SetIndex {
+    #[explode]
+    fn execute(&self, frame: Frame) -> Outcome<Flow> {
+        for (index, operand) in self.parked.iter().enumerate() {
+            frame.set(self.site.live.plus(index), operand.evaluate(frame)?);
+        }
+        let value = self.value.evaluate(frame)?;
+        let (object, key) = (self.object.evaluate(frame)?, self.key.evaluate(frame)?);
+        frame.release(self.site.live);
+        self.writer.write(frame, &self.site, object, key, value)?;
+        Ok(Flow::Next)
+    }
+}

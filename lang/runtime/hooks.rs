@@ -1,0 +1,170 @@
+//! Debug hooks. Statements, calls and returns look for one under an assumption, so compiled code pays nothing.
+
+use super::{At, Frame, Outcome, Results, Site, Vm};
+use crate::{heap::Marker, syntax::ast::Line, values::Value};
+use std::cell::Cell;
+use trufa_pe::graph;
+
+/// A statement counts as this many of the reference's instructions, which is about what it compiles to.
+const INSTRUCTIONS_PER_STEP: i64 = 2;
+
+/// One coroutine's hook.
+#[derive(Default)]
+pub struct Hook {
+    settings: Cell<HookSettings>,
+    instructions_left: Cell<i64>,
+    /// The line that the running function was last seen on, or zero if the next one is new whatever it is.
+    last_line: Cell<Line>,
+    /// The hook or a finalizer is running.
+    is_muted: Cell<bool>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct HookSettings {
+    /// Nil if there is no hook.
+    pub function: Value,
+    pub calls: bool,
+    pub returns: bool,
+    pub lines: bool,
+    /// Instructions between two count events, or zero for none.
+    pub count: i64,
+}
+
+impl Hook {
+    pub fn settings(&self) -> HookSettings {
+        self.settings.get()
+    }
+
+    pub fn trace(&self, marker: &mut Marker) {
+        marker.value(self.settings().function);
+    }
+}
+
+impl Vm {
+    /// `debug.sethook`.
+    pub fn set_hook(&self, thread: crate::heap::Gc<crate::values::Coroutine>, settings: HookSettings) {
+        let before = thread.hook.settings.replace(settings);
+        thread.hook.instructions_left.set(settings.count);
+        self.heap.barrier(thread.header());
+        self.hooks
+            .update(|count| count + usize::from(!settings.function.is_nil()) - usize::from(!before.function.is_nil()));
+        if self.hooks.get() == 0 { self.has_no_hooks.renew() } else { self.has_no_hooks.invalidate() }
+    }
+}
+
+#[graph]
+impl Site {
+    /// Execution has come to this site's line, if it has one.
+    #[inline(always)]
+    pub fn step(&self, frame: Frame) -> Outcome<()> {
+        frame.mark(self);
+        if frame.context().has_no_hooks.holds() { Ok(()) } else { self.at(frame).hook_step(self.line) }
+    }
+
+    /// A loop goes round again: the poll, after which any line is a new one.
+    #[inline(always)]
+    pub fn back_edge(&self, frame: Frame) -> Outcome<()> {
+        frame.mark(self);
+        if !frame.context().has_no_hooks.holds() {
+            self.at(frame).hook_back_edge()?;
+        }
+        self.poll(frame)
+    }
+
+    /// The frame's function has been entered.
+    #[inline(always)]
+    pub fn enter(&self, frame: Frame) -> Outcome<()> {
+        if frame.context().has_no_hooks.holds() {
+            Ok(())
+        } else {
+            self.at(frame).hook_call(frame.callee().tail_calls > 0)
+        }
+    }
+
+    /// The frame's function is about to return.
+    #[inline(always)]
+    pub fn leave(&self, frame: Frame, results: Results) -> Outcome<Results> {
+        if frame.context().has_no_hooks.holds() { Ok(results) } else { self.at(frame).hook_return(results) }
+    }
+}
+
+#[graph]
+impl At {
+    #[boundary(runs_guest)]
+    #[cold]
+    fn hook_step(self, line: Line) -> Outcome<()> {
+        let Some(hook) = self.active_hook().filter(|_| line != 0) else { return Ok(()) };
+        self.count_step(hook)?;
+        if hook.last_line.replace(line) != line && hook.settings().lines {
+            self.call_hook(hook, "line", Value::integer(line.into()))?;
+        }
+        Ok(())
+    }
+
+    #[boundary(runs_guest)]
+    #[cold]
+    fn hook_back_edge(self) -> Outcome<()> {
+        let Some(hook) = self.active_hook() else { return Ok(()) };
+        hook.last_line.set(0);
+        self.count_step(hook)
+    }
+
+    #[boundary(runs_guest)]
+    #[cold]
+    fn hook_call(self, is_tail_call: bool) -> Outcome<()> {
+        let Some(hook) = self.active_hook() else { return Ok(()) };
+        hook.last_line.set(0);
+        if hook.settings().calls {
+            self.call_hook(hook, if is_tail_call { "tail call" } else { "call" }, Value::NIL)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[boundary(runs_guest)]
+    #[cold]
+    fn hook_return(self, results: Results) -> Outcome<Results> {
+        let Some(hook) = self.active_hook() else { return Ok(results) };
+        hook.last_line.set(self.levels().nth(1).map_or(0, |caller| caller.site.line));
+        if !hook.settings().returns {
+            return Ok(results);
+        }
+        self.keeping_results(results, |at| at.call_hook(hook, "return", Value::NIL))
+    }
+}
+
+impl At {
+    /// Runs code that may call, and gives the list back afterwards.
+    pub fn keeping_results(self, results: Results, run: impl FnOnce(At) -> Outcome<()>) -> Outcome<Results> {
+        let mut values = results.to_vec(self.vm);
+        self.keeping(Cell::from_mut(&mut values[..]).as_slice_of_cells(), run)?;
+        Ok(Results::of(self.vm, values))
+    }
+
+    pub(super) fn without_hooks<R>(self, run: impl FnOnce() -> R) -> R {
+        let hook = &self.vm.current_thread.get().get().hook;
+        let was_muted = hook.is_muted.replace(true);
+        let result = run();
+        hook.is_muted.set(was_muted);
+        result
+    }
+
+    fn active_hook(self) -> Option<&'static Hook> {
+        Some(&self.vm.current_thread.get().get().hook)
+            .filter(|hook| !hook.is_muted.get() && !hook.settings().function.is_nil())
+    }
+
+    fn count_step(self, hook: &Hook) -> Outcome<()> {
+        hook.instructions_left.update(|left| left.saturating_sub(INSTRUCTIONS_PER_STEP));
+        if hook.settings().count == 0 || hook.instructions_left.get() > 0 {
+            return Ok(());
+        }
+        hook.instructions_left.set(hook.settings().count);
+        self.call_hook(hook, "count", Value::NIL)
+    }
+
+    fn call_hook(self, hook: &Hook, event: &str, line: Value) -> Outcome<()> {
+        let call = |at: At| at.call_fenced(hook.settings().function, &mut [self.vm.string(event).into(), line]);
+        self.without_hooks(|| self.nested(&self.vm.hidden_sites.hook, &[], call)).map(drop)
+    }
+}

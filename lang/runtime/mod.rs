@@ -1,0 +1,24 @@
+//! One Lua state, and what native code does in it: calling, raising errors, and the general form of each operation.
+
+mod calls;
+mod chunks;
+mod errors;
+mod events;
+mod hooks;
+mod interrupts;
+mod language;
+mod levels;
+mod operations;
+mod results;
+mod roots;
+mod site;
+mod vm;
+
+pub use errors::{Cause, Outcome, Unwind};
+pub use events::Event;
+pub use hooks::Hook;
+pub use interrupts::Request;
+pub use language::{Activation, Arguments, Callee, Exit, Frame, Lua};
+pub use results::{MOST_VALUES, Results};
+pub use site::{At, Guard, Name, NameKind, Role, Site};
+pub use vm::{OwnedVm, Vm};

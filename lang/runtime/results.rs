@@ -1,0 +1,172 @@
+//! Lists of values in passing: the results of a call, an expanded `...`, or a pending tail call.
+//!
+//! The first value and the count travel in registers, and the others in the state's buffer. The collector does not
+//! look there, and the next call overwrites it, so whoever gets a list takes its values out at once.
+#![allow(unsafe_code, reason = "the buffer is raw memory, so that compiled code can forward its stores")]
+
+use super::{Arguments, Site, Vm};
+use crate::values::Value;
+use smallvec::SmallVec;
+use std::{
+    cell::{Cell, RefCell},
+    ptr::NonNull,
+};
+use trufa_pe::{Flat, Trailing, graph, in_interpreter, is_constant, reinterpret};
+
+/// The longest list. It is the size of the reference's stack.
+pub const MOST_VALUES: usize = 1_000_000;
+/// The buffer always has room for the longest list that the parser accepts.
+const LEAST_CAPACITY: usize = 272;
+
+#[derive(Clone, Copy, Flat)]
+pub struct Results {
+    /// Nil if there are none.
+    pub first: Value,
+    #[flat(discriminant)]
+    pub count: usize,
+}
+
+pub struct Buffer {
+    start: Cell<NonNull<Slots>>,
+    storage: RefCell<Vec<Value>>,
+}
+
+#[repr(C)]
+struct Slots(Trailing<Value>);
+
+impl Buffer {
+    pub fn new() -> Buffer {
+        let buffer = Buffer { start: Cell::new(NonNull::dangling()), storage: RefCell::default() };
+        buffer.reserve(LEAST_CAPACITY);
+        buffer
+    }
+
+    #[inline]
+    fn reserve(&self, count: usize) {
+        let mut storage = self.storage.borrow_mut();
+        if count > storage.len() {
+            storage.resize(count, Value::NIL);
+            self.start.set(NonNull::from(storage.as_mut_slice()).cast());
+        }
+    }
+
+    /// Gives back what a long list has left behind.
+    pub fn shrink(&self) {
+        self.storage.take();
+        self.reserve(LEAST_CAPACITY);
+    }
+}
+
+impl Results {
+    pub const NONE: Results = Results { first: Value::NIL, count: 0 };
+
+    /// Any number of values, at most a few more than [`MOST_VALUES`]. Making them must not call anything.
+    #[inline]
+    pub fn of(vm: &Vm, values: impl IntoIterator<Item = Value, IntoIter: ExactSizeIterator>) -> Results {
+        let mut values = values.into_iter();
+        let count = values.len();
+        vm.results.reserve(count);
+        let first = values.next().unwrap_or_default();
+        // SAFETY: there is room for the count.
+        (1..count).zip(values).for_each(|(index, value)| unsafe { Results::slots(vm).0.set(index, value) });
+        Results { first, count }
+    }
+
+    /// Takes the values out of the buffer.
+    #[inline]
+    pub fn to_vec(self, vm: &Vm) -> SmallVec<[Value; 8]> {
+        (0..self.count).map(|index| self.get(vm, index)).collect()
+    }
+}
+
+#[graph]
+impl Results {
+    #[inline(always)]
+    fn slots(vm: &Vm) -> &Slots {
+        // SAFETY: the pointer is that of the storage.
+        unsafe { reinterpret(vm.results.start.get()) }
+    }
+
+    #[inline(always)]
+    pub fn one(value: Value) -> Results {
+        Results { first: value, count: 1 }
+    }
+
+    #[inline(always)]
+    pub fn two(vm: &Vm, first: Value, second: Value) -> Results {
+        Results::one(first).and(vm, second)
+    }
+
+    /// With one more value at the end. It is for lists that are written out in the source.
+    #[inline(always)]
+    pub fn and(self, vm: &Vm, value: Value) -> Results {
+        if self.count == 0 {
+            return Results::one(value);
+        }
+        if self.count >= LEAST_CAPACITY {
+            unreachable!("the parser refuses so long a list");
+        }
+        // SAFETY: the index has just been checked.
+        unsafe { Results::slots(vm).0.set(self.count, value) };
+        Results { first: self.first, count: self.count + 1 }
+    }
+
+    /// One of the values, or nil.
+    #[inline(always)]
+    pub fn get(self, vm: &Vm, index: usize) -> Value {
+        if index == 0 {
+            return self.first;
+        }
+        // SAFETY: the buffer had room for this list, and shrinks only in a collection, when no list is in it.
+        if index < self.count { unsafe { Results::slots(vm).0.get(index) } } else { Value::NIL }
+    }
+
+    /// With these values in front.
+    #[boundary(writes(Buffer, Slots))]
+    pub fn after(self, vm: &Vm, front: Arguments) -> Results {
+        let mut values: SmallVec<[Value; 16]> = front.cells().iter().map(Cell::get).collect();
+        values.extend((0..self.count).map(|index| self.get(vm, index)));
+        Results::of(vm, values)
+    }
+
+    /// With one more value in front.
+    #[inline(always)]
+    pub fn behind(self, vm: &Vm, first: Value) -> Results {
+        if !(in_interpreter() || is_constant(self.count)) || self.count > 2 {
+            return self.behind_natively(vm, first);
+        }
+        match self.count {
+            0 => Results::one(first),
+            1 => Results::two(vm, first, self.first),
+            _ => {
+                let last = self.get(vm, 1);
+                Results::two(vm, first, self.first).and(vm, last)
+            }
+        }
+    }
+
+    #[boundary(writes(Buffer, Slots))]
+    fn behind_natively(self, vm: &Vm, first: Value) -> Results {
+        Arguments::lend(&[Cell::new(first)], |front| self.after(vm, front))
+    }
+
+    /// The arguments after the first so many.
+    #[boundary(writes(Buffer, Slots))]
+    pub fn of_arguments_from(vm: &Vm, arguments: Arguments, skipped: usize) -> Results {
+        Results::of(vm, arguments.skip(skipped).cells().iter().map(Cell::get))
+    }
+
+    /// The arguments as a list.
+    #[explode]
+    #[inline(always)]
+    pub fn of_arguments(vm: &Vm, arguments: Arguments) -> Results {
+        if !(in_interpreter() || is_constant(arguments.count())) || arguments.count() > Site::SPARE_SLOTS {
+            return Results::of_arguments_from(vm, arguments, 0);
+        }
+        let mut results = Results::NONE;
+        for index in 0..arguments.count() {
+            results = results.and(vm, arguments.get(index).unwrap_or(Value::NIL));
+        }
+        results
+    }
+}

@@ -1,0 +1,222 @@
+//! The state itself.
+#![allow(unsafe_code, reason = "its parts refer to each other, and are freed together")]
+
+use super::{Cause, Event, Outcome, Results, Site, results::Buffer, site::HiddenSites};
+use crate::{
+    heap::{Gc, Heap},
+    tables::{Shapes, Table},
+    values::{Coroutine, Definition, Function, Status, Str, Strings, Value},
+};
+use std::{
+    cell::{Cell, OnceCell},
+    rc::Rc,
+};
+use trufa_pe::{Final, graph};
+use trufa_truffle::{Assumption, Options, Runtime};
+
+pub struct Vm {
+    pub runtime: &'static Runtime,
+    pub heap: &'static Heap,
+    pub strings: Strings,
+    pub shapes: Shapes,
+    pub(super) results: Buffer,
+    /// What `Unwind` stands for.
+    pub pending: Cell<(Cause, Value)>,
+    /// What one coroutine says to another as they switch.
+    pub transfer: Cell<Outcome<Results>>,
+    /// Calls from native code that cannot be yielded across, and resumptions.
+    pub native_depth: Cell<usize>,
+    pub main_thread: Gc<Coroutine>,
+    pub current_thread: Cell<Gc<Coroutine>>,
+    /// What the sites of built-in functions belong to.
+    pub builtins: Rc<Definition>,
+    pub(super) hidden_sites: HiddenSites,
+    pub(super) events: [Gc<Str>; Event::NAMES.len()],
+    pub(super) type_names: [Gc<Str>; Value::TYPE_NAMES.len()],
+    pub(super) characters: [Cell<Option<Gc<Str>>>; 256],
+    /// For the types whose values share one.
+    pub(super) metatables: [Final<Option<Gc<Table>>>; Value::TYPE_NAMES.len()],
+    metatables_are_current: Assumption,
+    /// The function `next`, which a loop need not call.
+    pub next: Final<Option<Gc<Function>>>,
+    /// No table has had the key `__eq`.
+    pub has_no_equality: Assumption,
+    /// No coroutine has a hook.
+    pub has_no_hooks: Assumption,
+    /// How many have been given one and not had it taken away.
+    pub(super) hooks: Cell<usize>,
+    pub(super) is_finalizing: Cell<bool>,
+    /// Whether warnings are on, and whether the last one is to be continued.
+    pub(super) warnings: Cell<(bool, bool)>,
+    pub(super) anchors: OnceCell<Anchors>,
+}
+
+/// The objects that need a state to be made in.
+pub(super) struct Anchors {
+    pub globals: Gc<Table>,
+    pub registry: Gc<Table>,
+    /// The callee of hidden frames.
+    pub nobody: Gc<Function>,
+    pub out_of_memory: Gc<Str>,
+}
+
+/// Owns a state, and frees it when dropped. Nothing may be running in it then.
+pub struct OwnedVm(&'static Vm);
+
+impl OwnedVm {
+    /// A state without libraries.
+    pub fn new(options: Options, stress_collector: bool) -> OwnedVm {
+        let runtime: &Runtime = Box::leak(Box::new(Runtime::new(options)));
+        let heap: &Heap = Box::leak(Heap::new(&runtime.safepoint, stress_collector));
+        let (strings, builtins) = (Strings::new(heap), Rc::<Definition>::default());
+        let name = |name: &str| strings.try_make(name.as_bytes()).expect("a short string is in a block");
+        let main_thread = Coroutine::new(heap, Value::NIL, Status::Running);
+        let vm: &Vm = Box::leak(Box::new(Vm {
+            runtime,
+            heap,
+            events: Event::NAMES.map(name),
+            type_names: Value::TYPE_NAMES.map(name),
+            strings,
+            shapes: Shapes::new(heap),
+            results: Buffer::new(),
+            pending: Cell::new((Cause::Error, Value::NIL)),
+            transfer: Cell::new(Ok(Results::NONE)),
+            native_depth: Cell::new(0),
+            main_thread,
+            current_thread: Cell::new(main_thread),
+            hidden_sites: HiddenSites::new(&builtins),
+            builtins,
+            characters: [const { Cell::new(None) }; 256],
+            metatables: Default::default(),
+            metatables_are_current: Assumption::default(),
+            next: Final::new(None),
+            has_no_equality: Assumption::default(),
+            has_no_hooks: Assumption::default(),
+            hooks: Cell::new(0),
+            is_finalizing: Cell::new(false),
+            warnings: Cell::default(),
+            anchors: OnceCell::new(),
+        }));
+        let (globals, registry) = (Table::new(vm), Table::of(vm, [main_thread.into()].into_iter()));
+        globals.make_singleton(vm);
+        registry.set_integer(vm, 2, globals.into());
+        let nobody = crate::nodes::native(vm, |_| Ok(Results::NONE), &[]);
+        vm.anchors.get_or_init(|| Anchors { globals, registry, nobody, out_of_memory: vm.string("not enough memory") });
+        OwnedVm(vm)
+    }
+
+    /// The state, which must not be used once its owner is dropped.
+    pub fn vm(&self) -> &'static Vm {
+        self.0
+    }
+}
+
+impl Drop for OwnedVm {
+    fn drop(&mut self) {
+        let (vm, heap, runtime) = (self.0, self.0.heap, self.0.runtime);
+        heap.abandon_coroutines(vm);
+        // SAFETY: `new` leaked these three, and each is dropped before those that it refers to.
+        unsafe {
+            drop(Box::from_raw(std::ptr::from_ref(vm).cast_mut()));
+            drop(Box::from_raw(std::ptr::from_ref(heap).cast_mut()));
+            drop(Box::from_raw(std::ptr::from_ref(runtime).cast_mut()));
+        }
+    }
+}
+
+impl Vm {
+    pub(super) fn anchors(&self) -> &Anchors {
+        self.anchors.get().expect("the state is complete")
+    }
+
+    pub fn globals(&self) -> Gc<Table> {
+        self.anchors().globals
+    }
+
+    /// A table that only libraries see.
+    pub fn registry(&self) -> Gc<Table> {
+        self.anchors().registry
+    }
+
+    /// For text of modest size. What a program can make as large as it likes goes through [`Vm::try_string`].
+    pub fn string(&self, text: impl AsRef<[u8]>) -> Gc<Str> {
+        let bytes = text.as_ref();
+        self.strings
+            .try_make(bytes)
+            .unwrap_or_else(|| std::alloc::handle_alloc_error(std::alloc::Layout::for_value(bytes)))
+    }
+
+    /// Fails with "not enough memory".
+    pub fn try_string(&self, bytes: &[u8]) -> Outcome {
+        self.strings.try_make(bytes).map(Value::string).ok_or_else(|| self.out_of_memory())
+    }
+
+    /// `debug.setmetatable`.
+    pub fn set_metatable(&self, value: Value, metatable: Option<Gc<Table>>) {
+        if let Some(table) = value.as_table() {
+            table.set_metatable(self, metatable);
+        } else if let Some(userdata) = value.as_userdata() {
+            userdata.set_metatable(self.heap, metatable);
+            self.register_finalizer(value, metatable);
+        } else {
+            metatable.inspect(|metatable| metatable.make_singleton(self));
+            self.metatables[value.type_index()].set(metatable);
+            self.metatables_are_current.invalidate();
+            self.metatables_are_current.renew();
+        }
+    }
+}
+
+#[graph]
+impl Vm {
+    #[inline(always)]
+    pub fn metatable(&self, value: Value) -> Option<Gc<Table>> {
+        if let Some(table) = value.as_table() {
+            return table.metatable();
+        }
+        if let Some(userdata) = value.as_userdata() {
+            return userdata.metatable();
+        }
+        self.metatables_are_current.holds();
+        self.metatables[value.type_index()].get()
+    }
+
+    #[inline(always)]
+    pub fn event(&self, event: Event) -> Gc<Str> {
+        self.events[event as usize]
+    }
+
+    #[inline(always)]
+    pub fn is_next(&self, value: Value) -> bool {
+        matches!((value.as_function(), self.next.get()), (Some(function), Some(next)) if function == next)
+    }
+
+    /// The site of a built-in function that has no tree of its own.
+    #[inline(always)]
+    pub fn builtin_site(&self) -> &Site {
+        &self.hidden_sites.builtin
+    }
+
+    /// What `type` gives.
+    #[inline(always)]
+    pub fn type_name(&self, value: Value) -> Gc<Str> {
+        self.type_names[value.type_index()]
+    }
+
+    /// The string of one byte.
+    #[inline(always)]
+    pub fn character(&self, byte: u8) -> Gc<Str> {
+        match self.characters[byte as usize].get() {
+            Some(string) => string,
+            None => self.new_character(byte),
+        }
+    }
+
+    #[boundary(writes(Vm), cold)]
+    #[cold]
+    fn new_character(&self, byte: u8) -> Gc<Str> {
+        let string = self.string([byte]);
+        self.characters[usize::from(byte)].set(Some(string));
+        string
+    }
+}

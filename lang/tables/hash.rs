@@ -1,0 +1,163 @@
+//! The hash part: chains through entries that lie in the order of insertion.
+//!
+//! Keys hash and compare by their bits. The key of an entry whose value is nil may be dead; it is never followed, and
+//! an object that takes over its address takes over the entry too.
+
+use super::Table;
+use crate::{
+    heap::{Gc, Header, Heap, Marker},
+    runtime::Vm,
+    values::Value,
+};
+use std::cell::Cell;
+use trufa_pe::{Trailing, graph};
+
+/// Ends a chain.
+const NONE: u32 = u32::MAX;
+
+/// A bucket for each entry follows the entries.
+#[repr(C)]
+pub struct Entries {
+    header: Header,
+    /// A power of two.
+    capacity: Cell<u32>,
+    used: Cell<u32>,
+    /// An integer has been a key, so that a larger array part may take some.
+    has_integers: Cell<bool>,
+    entries: Trailing<Entry>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    key: u64,
+    value: u64,
+    next: u32,
+    key_tag: u8,
+    value_tag: u8,
+}
+
+impl Entry {
+    /// The key is valid only if the value is not nil.
+    #[inline(always)]
+    pub fn pair(self) -> Option<(Value, Value)> {
+        // SAFETY: each pair of halves came from `split`.
+        (self.value_tag != 0)
+            .then(|| unsafe { (Value::join(self.key_tag, self.key), Value::join(self.value_tag, self.value)) })
+    }
+}
+
+impl Entries {
+    pub fn new(heap: &Heap, least: usize) -> Gc<Entries> {
+        let capacity = least.next_power_of_two().max(2);
+        // SAFETY: the counts and the buckets are written here, and an entry before it is counted.
+        let entries = unsafe {
+            heap.allocate::<Entries>(size_of::<Entries>() + capacity * (size_of::<Entry>() + size_of::<u32>()))
+        };
+        entries.capacity.set(capacity.try_into().expect("no machine has the memory for so many entries"));
+        entries.used.set(0);
+        entries.has_integers.set(false);
+        entries.buckets().iter().for_each(|bucket| bucket.set(NONE));
+        entries
+    }
+
+    #[inline(always)]
+    pub fn used(&self) -> &[Cell<Entry>] {
+        // SAFETY: so many have been written.
+        unsafe { self.entries.slice(self.used.get() as usize) }
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (Value, Value)> {
+        self.used().iter().filter_map(|entry| entry.get().pair())
+    }
+
+    pub fn has_integers(&self) -> bool {
+        self.has_integers.get()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.used.get() == self.capacity.get()
+    }
+
+    #[inline(always)]
+    fn buckets(&self) -> &[Cell<u32>] {
+        let capacity = self.capacity.get() as usize;
+        // SAFETY: the part was allocated with room for them.
+        unsafe { std::slice::from_raw_parts(self.entries.address(capacity) as *const Cell<u32>, capacity) }
+    }
+
+    /// Fibonacci hashing, after folding in the high half, where floats differ.
+    #[inline(always)]
+    fn bucket(&self, bits: u64) -> &Cell<u32> {
+        let hash = (bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        // SAFETY: a 32-bit fraction of the capacity is below the capacity.
+        unsafe { self.buckets().get_unchecked(((hash * u64::from(self.capacity.get())) >> 32) as usize) }
+    }
+
+    /// The position of the key's entry.
+    #[inline(always)]
+    pub fn find(&self, key: Value) -> Option<usize> {
+        let (tag, bits) = key.split();
+        let mut position = self.bucket(bits).get() as usize;
+        loop {
+            let entry = self.used().get(position)?.get();
+            if entry.key == bits && entry.key_tag == tag {
+                return Some(position);
+            }
+            position = entry.next as usize;
+        }
+    }
+
+    /// The key is new, and the part is not full.
+    #[inline]
+    pub fn push(&self, key: Value, value: Value) {
+        let ((key_tag, key_bits), (value_tag, value), position) = (key.split(), value.split(), self.used.get());
+        assert!(!self.is_full());
+        self.used.set(position + 1);
+        self.has_integers.set(self.has_integers.get() || key.as_integer().is_some());
+        let next = self.bucket(key_bits).replace(position);
+        self.used()[position as usize].set(Entry { key: key_bits, value, next, key_tag, value_tag });
+    }
+
+    pub fn trace(&self, marker: &mut Marker) {
+        marker.scanned += 2 * self.used().len();
+        for (key, value) in self.pairs() {
+            marker.value(key);
+            marker.value(value);
+        }
+    }
+}
+
+#[graph]
+impl Table {
+    #[boundary(reads)]
+    #[inline]
+    pub(super) fn get_hashed(&self, key: Value) -> Value {
+        let found = self.hash.get().and_then(|hash| hash.used()[hash.find(key)?].get().pair());
+        found.map_or(Value::NIL, |(_, value)| value)
+    }
+}
+
+impl Table {
+    pub(super) fn has_hashed(&self, key: Value) -> bool {
+        self.hash.get().is_some_and(|hash| hash.find(key).is_some())
+    }
+
+    /// The key is in neither of the other parts.
+    #[inline]
+    pub(super) fn set_hashed(&self, vm: &Vm, key: Value, value: Value) {
+        let hash = self.hash.get().map(Gc::get);
+        if let Some(entry) = hash.and_then(|hash| Some(&hash.used()[hash.find(key)?])) {
+            let (value_tag, bits) = value.split();
+            entry.set(Entry { value: bits, value_tag, ..entry.get() });
+        } else if value.is_nil() {
+            return;
+        } else if let Some(hash) = hash.filter(|hash| !hash.is_full() && !self.would_extend_array(key)) {
+            hash.push(key, value);
+        } else {
+            self.insert_after_resizing(vm, key, value);
+        }
+        if value.is_object() || (key.is_object() && !value.is_nil()) {
+            vm.heap.barrier(&self.header);
+        }
+    }
+}

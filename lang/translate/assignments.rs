@@ -1,0 +1,201 @@
+//! Declarations and assignments.
+
+use super::{
+    Storage, Translator,
+    expressions::{Term, is_quiet},
+};
+use crate::{
+    nodes::{
+        Operand, Order, Pair, Statement,
+        tables::{FieldWriter, SetField, SetIndex},
+        variables::{Sequence, SetCaptured, SetLocal, SetLocals},
+    },
+    runtime::{Event, Name},
+    syntax::ast::{self, Line, LocalId, Target, Text},
+    values::Value,
+};
+
+type Steps = Vec<Box<dyn Statement>>;
+
+/// A target, with indexing by a literal string seen as a field.
+enum Place<'a> {
+    Variable(ast::Variable),
+    Field(Term, &'a Text),
+    Index(Term, &'a ast::Expression),
+}
+
+impl Translator<'_> {
+    /// Evaluates the values into so many slots from `top` on, which the caller then pushes.
+    pub(super) fn adjusted(&mut self, values: &[ast::Expression], count: usize) -> Box<dyn Statement> {
+        match values {
+            [value] if count == 1 => Box::new(SetLocal { slot: self.top(), value: self.operand(value) }),
+            _ => Box::new(SetLocals { values: self.list(values, true), count }),
+        }
+    }
+
+    pub(super) fn declaration(&mut self, locals: &[LocalId], values: &[ast::Expression]) -> Box<dyn Statement> {
+        let mut steps = vec![self.adjusted(values, locals.len())];
+        steps.extend(locals.iter().filter_map(|local| Some(Box::new(self.declare(*local)?) as _)));
+        self.sequence(steps)
+    }
+
+    pub(super) fn local_function(&mut self, local: LocalId, function: ast::FunctionId) -> Box<dyn Statement> {
+        let mut steps = Steps::new();
+        if let Some(enclose) = self.declare(local) {
+            steps.extend([
+                Box::new(SetLocal { slot: enclose.slot, value: Operand::constant(Value::NIL) }) as _,
+                Box::new(enclose) as _,
+            ]);
+        }
+        let closure = Operand::node(self.closure(function));
+        steps.push(self.set_variable(ast::Variable::Local(local), closure));
+        self.sequence(steps)
+    }
+
+    /// The slots from `top` on are dead afterwards.
+    pub(super) fn sequence(&self, mut steps: Steps) -> Box<dyn Statement> {
+        if steps.len() == 1 { steps.remove(0) } else { Box::new(Sequence { steps: steps.into(), first: self.top() }) }
+    }
+
+    pub(super) fn assignment(
+        &mut self,
+        targets: &[Target],
+        values: &[ast::Expression],
+        line: Line,
+    ) -> Box<dyn Statement> {
+        if let ([target], [value]) = (targets, values) {
+            return self.single_assignment(target, value, line);
+        }
+        let steps = self.scoped(|this| this.multiple_assignment(targets, values, line));
+        self.sequence(steps)
+    }
+
+    fn place<'t>(&mut self, target: &'t Target) -> Place<'t> {
+        match target {
+            Target::Local(id) => Place::Variable(ast::Variable::Local(*id)),
+            Target::Upvalue(id) => Place::Variable(ast::Variable::Upvalue(*id)),
+            Target::Global { environment, name } => Place::Field(self.variable(*environment), name),
+            Target::Field { table, name } | Target::Index { table, key: ast::Expression::String(name) } => {
+                Place::Field(self.term(table), name)
+            }
+            Target::Index { table, key } => Place::Index(self.term(table), key),
+        }
+    }
+
+    fn single_assignment(&mut self, target: &Target, value: &ast::Expression, line: Line) -> Box<dyn Statement> {
+        match self.place(target) {
+            Place::Variable(variable) => {
+                let value = self.operand(value);
+                self.set_variable(variable, value)
+            }
+            Place::Field(object, name) => {
+                // The reference stores into a field of an upvalue without loading the upvalue first.
+                let is_late =
+                    matches!(target, Target::Global { .. } | Target::Field { table: ast::Expression::Upvalue(_), .. });
+                let (operands, [object, _]) =
+                    self.pair(Term { is_own_cell: object.is_own_cell || is_late, ..object }, value);
+                let defines =
+                    matches!(value, ast::Expression::Function(_)) && self.source.first_line == 0 && self.loops == 0;
+                self.set_field(operands, object, name, defines, line)
+            }
+            Place::Index(object, key) => {
+                let site = self.operation_site(line, Event::NewIndex, [object.name.clone()]);
+                self.scoped(|this| {
+                    let mut parked = Vec::new();
+                    let object = this.park_if(!is_quiet(key) || !is_quiet(value), object, &mut parked);
+                    let (is_quiet_key, key) = (is_quiet(key), this.term(key));
+                    let key = this.park_if(!is_quiet_key || !is_quiet(value), key, &mut parked);
+                    Box::new(SetIndex {
+                        object,
+                        key,
+                        value: this.operand(value),
+                        parked: parked.into(),
+                        writer: Default::default(),
+                        site,
+                    })
+                })
+            }
+        }
+    }
+
+    /// `SetIndex` evaluates its object and its key last, which is right for what is stable or read late.
+    fn park_if(&mut self, is_at_risk: bool, term: Term, parked: &mut Vec<Operand>) -> Operand {
+        let is_variable = term.name.as_ref().is_some_and(|name| name.kind == crate::runtime::NameKind::Upvalue);
+        if term.operand.is_stable() || term.is_own_cell || (is_variable && !is_at_risk) {
+            return term.operand;
+        }
+        parked.push(term.operand);
+        Operand::slot(self.push())
+    }
+
+    /// Everything is read into temporaries, and then the targets are stored from right to left.
+    fn multiple_assignment(&mut self, targets: &[Target], values: &[ast::Expression], line: Line) -> Steps {
+        let mut steps = Steps::new();
+        let mut hold = |this: &mut Self, operand: Operand| {
+            if operand.as_constant().is_some() {
+                return operand;
+            }
+            steps.push(Box::new(SetLocal { slot: this.top(), value: operand }));
+            Operand::slot(this.push())
+        };
+        let mut places = Vec::new();
+        for target in targets {
+            places.push(match self.place(target) {
+                Place::Field(object, name) => {
+                    (Place::Field(Term { operand: hold(self, object.operand), ..object }, name), None)
+                }
+                Place::Index(object, key) => {
+                    let (object, held) = (Term { operand: hold(self, object.operand), ..object }, self.operand(key));
+                    (Place::Index(object, key), Some(hold(self, held)))
+                }
+                variable => (variable, None),
+            });
+        }
+        steps.push(self.adjusted(values, targets.len()));
+        let slots: Vec<_> = targets.iter().map(|_| Operand::slot(self.push())).collect();
+        for ((place, key), value) in places.into_iter().zip(slots).rev() {
+            steps.push(match (place, key) {
+                (Place::Variable(variable), _) => self.set_variable(variable, value),
+                (Place::Field(object, name), _) => self.set_field(
+                    Pair { left: object.operand, right: value, order: Order::Plain },
+                    object.name,
+                    name,
+                    false,
+                    line,
+                ),
+                (Place::Index(object, _), key) => {
+                    let (key, site) =
+                        (key.expect("the key was held"), self.operation_site(line, Event::NewIndex, [object.name]));
+                    Box::new(SetIndex {
+                        object: object.operand,
+                        key,
+                        value,
+                        parked: Box::default(),
+                        writer: Default::default(),
+                        site,
+                    })
+                }
+            });
+        }
+        steps
+    }
+
+    fn set_variable(&self, variable: ast::Variable, value: Operand) -> Box<dyn Statement> {
+        match self.storage(variable) {
+            Storage::Slot(slot) => Box::new(SetLocal { slot, value }),
+            Storage::Cell(target) => Box::new(SetCaptured { target, value }),
+        }
+    }
+
+    fn set_field(
+        &self,
+        operands: Pair,
+        object: Option<Name>,
+        name: &Text,
+        defines: bool,
+        line: Line,
+    ) -> Box<dyn Statement> {
+        let site = self.operation_site(line, Event::NewIndex, [object]);
+        Box::new(SetField { operands, writer: FieldWriter::new(self.string(name), defines, site) })
+    }
+}

@@ -1,0 +1,139 @@
+//! Blocks, with their labels and the scopes of their to-be-closed variables.
+
+use super::{Storage, Translator};
+use crate::{
+    nodes::{
+        Label, Operand, Statement,
+        control::{Block, Closing, GotoLoop, Segment, Segments, Step},
+        variables::SetLocal,
+    },
+    runtime::{Event, Name, Site},
+    syntax::ast::{self, Attribute, Line, StatementKind},
+    values::Value,
+};
+use trufa_truffle::{Loop, Slot};
+
+/// What is left of a block.
+#[derive(Clone, Copy)]
+struct Rest<'a> {
+    statements: &'a [ast::Statement],
+    until: Option<&'a ast::Condition>,
+    last_line: Line,
+}
+
+impl Translator<'_> {
+    /// `until` is the condition of a `repeat`, which is in the scope of the block's locals.
+    pub(super) fn block(&mut self, block: &ast::Block, until: Option<&ast::Condition>) -> Block {
+        self.rest(Rest { statements: &block.statements, until, last_line: block.last_line })
+    }
+
+    fn rest(&mut self, rest: Rest) -> Block {
+        let is_loop_head =
+            |statement: &ast::Statement| self.label(statement).is_some_and(|(_, label)| label.targeted_backward);
+        let (first, is_loop) = (self.top(), self.split(rest).0.iter().any(is_loop_head));
+        let steps = self.scoped(|this| if is_loop { this.goto_loop(rest) } else { this.forward(rest) });
+        Block { steps, first: Some(first) }
+    }
+
+    fn forward(&mut self, rest: Rest) -> Box<[Step]> {
+        let (site, mut segments) = (self.site(0), self.segments(rest));
+        if segments.len() == 1 {
+            return segments.remove(0).body.steps;
+        }
+        [Step { site, statement: Box::new(Segments(segments.into())) }].into()
+    }
+
+    fn goto_loop(&mut self, rest: Rest) -> Box<[Step]> {
+        let (before, resumption) = (self.site(0), self.push());
+        let start = Step {
+            site: before,
+            statement: Box::new(SetLocal { slot: resumption, value: Operand::constant(Value::integer(0)) }),
+        };
+        self.loops += 1;
+        let (site, segments) = (self.site(0), self.segments(rest));
+        self.loops -= 1;
+        let live = segments.iter().map(|segment| segment.site.live).max().expect("there is a segment");
+        let body = GotoLoop { back_edge: segments[1].site.clone(), segments: Segments(segments.into()), resumption };
+        [start, Step { site, statement: Box::new(Loop::new(self.vm.runtime, body, live)) }].into()
+    }
+
+    /// Gives the statements up to the first to-be-closed declaration, those in its scope, and the labels at the end.
+    /// Those are outside the scope of all the block's locals, so a jump to them may skip declarations.
+    fn split<'s>(&self, rest: Rest<'s>) -> (&'s [ast::Statement], &'s [ast::Statement], &'s [ast::Statement]) {
+        let is_void = |statement: &&ast::Statement| rest.until.is_none() && self.label(statement).is_some();
+        let (body, labels) =
+            rest.statements.split_at(rest.statements.len() - rest.statements.iter().rev().take_while(is_void).count());
+        let (own, inner) = body.split_at(
+            body.iter().position(|each| self.closed_by(each).is_some()).map_or(body.len(), |index| index + 1),
+        );
+        (own, inner, labels)
+    }
+
+    fn segments(&mut self, rest: Rest) -> Vec<Segment> {
+        let ((own, inner, labels), outside) = (self.split(rest), self.site(0));
+        let mut pieces = vec![(None, outside.clone(), Vec::new())];
+        let mut until = rest.until;
+        for statement in own {
+            if let Some((id, label)) = self.label(statement) {
+                pieces.extend(label.targeted.then(|| (Some(id), self.site(statement.line), Vec::new())));
+                continue;
+            }
+            let steps = &mut pieces.last_mut().expect("there is a piece").2;
+            steps.push(self.step(statement));
+            if let Some(local) = self.closed_by(statement) {
+                self.close_after(local, statement.line, Rest { statements: inner, until: until.take(), ..rest }, steps);
+            }
+        }
+        pieces.last_mut().expect("there is a piece").2.extend(until.map(|condition| self.until(condition)));
+        let targeted = labels.iter().filter_map(|statement| self.label(statement)).filter(|(_, label)| label.targeted);
+        pieces.extend(targeted.map(|(id, _)| (Some(id), outside.clone(), Vec::new())));
+        pieces
+            .into_iter()
+            .map(|(label, site, steps)| Segment { label, site, body: Block { steps: steps.into(), first: None } })
+            .collect()
+    }
+
+    fn close_after(&mut self, local: ast::LocalId, line: Line, inner: Rest, steps: &mut Vec<Step>) {
+        let variable = ast::Variable::Local(local);
+        let slot = match self.storage(variable) {
+            Storage::Slot(slot) => slot,
+            Storage::Cell(captured) => {
+                let (site, slot) = (self.site(0), self.push());
+                steps.push(Step { site, statement: Box::new(SetLocal { slot, value: Operand::node(captured) }) });
+                slot
+            }
+        };
+        let site = self.site(0);
+        let statement: Box<dyn Statement> =
+            Box::new(self.closing(slot, self.variable_name(variable), line, inner.last_line, |this| this.rest(inner)));
+        steps.push(Step { site, statement });
+    }
+
+    pub(super) fn closing<Body>(
+        &mut self,
+        slot: Slot,
+        name: Name,
+        first_line: Line,
+        last_line: Line,
+        body: impl FnOnce(&mut Self) -> Body,
+    ) -> Closing<Body> {
+        let (start, end) = (
+            Site { names: [Some(name)].into(), ..self.site(first_line) },
+            self.operation_site(last_line, Event::Close, []),
+        );
+        self.closing += 1;
+        let body = self.scoped(body);
+        self.closing -= 1;
+        Closing { slot, body, has_value: Default::default(), start, end }
+    }
+
+    fn label(&self, statement: &ast::Statement) -> Option<(Label, &ast::Label)> {
+        let StatementKind::Label(id) = statement.kind else { return None };
+        Some((Label(id.0), &self.source.labels[id.index()]))
+    }
+
+    fn closed_by(&self, statement: &ast::Statement) -> Option<ast::LocalId> {
+        let StatementKind::Local { locals, .. } = &statement.kind else { return None };
+        locals.iter().copied().find(|local| self.source.locals[local.index()].attribute == Attribute::Close)
+    }
+}

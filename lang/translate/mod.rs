@@ -1,0 +1,195 @@
+//! From the syntax tree to nodes.
+//!
+//! Slots are handed out like a stack. At any point of a function, exactly those below `top` have been written, which is
+//! what a site records for the collector.
+
+mod assignments;
+mod blocks;
+mod calls;
+mod expressions;
+mod loops;
+mod operators;
+mod statements;
+mod tables;
+
+use crate::{
+    heap::Gc,
+    nodes::{
+        calls::FunctionRoot,
+        variables::{Captured, Enclose, Home},
+    },
+    runtime::{Event, Guard, Name, NameKind, Role, Site, Vm},
+    syntax::ast::{self, Line, LocalId, Text},
+    values::{Definition, Local, Origin, Prototype, Str, Variable},
+};
+use std::rc::Rc;
+use trufa_truffle::Slot;
+
+/// The prototype of a chunk's main function.
+pub fn chunk(vm: &'static Vm, origin: &Rc<Origin>, main: &ast::Function) -> Gc<Prototype> {
+    let variable = Variable::new(vm.heap, main.upvalues[0].name.clone());
+    function(vm, origin, main, [Captured { variable, home: Home { is_local: true, index: 0 } }].into(), &mut 0)
+}
+
+/// `started` counts the chunk's functions.
+fn function(
+    vm: &'static Vm,
+    origin: &Rc<Origin>,
+    source: &ast::Function,
+    captures: Box<[Captured]>,
+    started: &mut usize,
+) -> Gc<Prototype> {
+    let definition = Rc::new(Definition::new(origin, *started, source));
+    *started += 1;
+    let locals = vec![None; source.locals.len()];
+    let mut translator = Translator {
+        vm,
+        source,
+        definition,
+        captures,
+        locals,
+        started,
+        top: 0,
+        slots: 0,
+        scope: None,
+        nodes: 0,
+        loops: 0,
+        closing: 0,
+    };
+
+    let captured = source.parameters.iter().filter_map(|parameter| translator.declare(*parameter)).collect();
+    let (start, end) = (translator.site(source.first_line), translator.site(source.body.end_line));
+    let body = translator.block(&source.body, None);
+    let (parameters, is_vararg, too_few_arguments) = (source.parameters.len(), source.is_vararg, Default::default());
+    let root =
+        Box::new(FunctionRoot { parameters, is_vararg, captured, too_few_arguments, body, start: start.clone(), end });
+    Prototype::lua(
+        vm,
+        start,
+        root,
+        translator.slots as usize + Site::SPARE_SLOTS,
+        translator.nodes,
+        translator.captures,
+    )
+}
+
+/// The state of one function's translation.
+struct Translator<'a> {
+    vm: &'static Vm,
+    source: &'a ast::Function,
+    definition: Rc<Definition>,
+    captures: Box<[Captured]>,
+    /// The slot of each local that has been declared, and its variable if it is captured.
+    locals: Vec<Option<(Slot, Option<Gc<Variable>>)>>,
+    started: &'a mut usize,
+    top: u32,
+    /// The highest that `top` has been.
+    slots: u32,
+    scope: Option<u32>,
+    nodes: usize,
+    /// How many loops, and how many scopes of to-be-closed variables, are around this point.
+    loops: usize,
+    closing: usize,
+}
+
+/// Where a variable is.
+enum Storage {
+    Slot(Slot),
+    Cell(Captured),
+}
+
+impl Translator<'_> {
+    fn top(&self) -> Slot {
+        Slot(self.top)
+    }
+
+    /// Counts the next slot as written.
+    fn push(&mut self) -> Slot {
+        self.top += 1;
+        self.slots = self.slots.max(self.top);
+        Slot(self.top - 1)
+    }
+
+    /// Whatever `translate` pushes or declares ends with it.
+    fn scoped<T>(&mut self, translate: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.top, self.scope);
+        let translated = translate(self);
+        (self.top, self.scope) = outer;
+        translated
+    }
+
+    /// Brings a local into scope, in the next slot. If it is captured, gives the node that makes its cell.
+    fn declare(&mut self, id: LocalId) -> Option<Enclose> {
+        let local = &self.source.locals[id.index()];
+        let variable = local.captured.then(|| self.definition.keep(Variable::new(self.vm.heap, local.name.clone())));
+        let slot = self.name_slot(local.name.clone(), variable);
+        self.locals[id.index()] = Some((slot, variable));
+        variable.map(|variable| Enclose { variable, slot })
+    }
+
+    /// Pushes a slot that the debug library lists.
+    fn name_slot(&mut self, name: Text, variable: Option<Gc<Variable>>) -> Slot {
+        let slot = self.push();
+        let mut locals = self.definition.locals.borrow_mut();
+        let previous = self.scope.replace(locals.len() as u32);
+        locals.push(Local { name, slot, variable, previous });
+        slot
+    }
+
+    fn storage(&self, variable: ast::Variable) -> Storage {
+        match variable {
+            ast::Variable::Local(id) => match self.locals[id.index()].expect("a local is declared before it is used") {
+                (slot, None) => Storage::Slot(slot),
+                (slot, Some(variable)) => {
+                    Storage::Cell(Captured { variable, home: Home { is_local: true, index: slot.0 } })
+                }
+            },
+            ast::Variable::Upvalue(id) => Storage::Cell(Captured {
+                variable: self.captures[id.index()].variable,
+                home: Home { is_local: false, index: id.0 },
+            }),
+        }
+    }
+
+    fn variable_name(&self, variable: ast::Variable) -> Name {
+        match variable {
+            ast::Variable::Local(id) => {
+                Name { kind: NameKind::Local, text: self.source.locals[id.index()].name.clone() }
+            }
+            ast::Variable::Upvalue(id) => {
+                Name { kind: NameKind::Upvalue, text: self.source.upvalues[id.index()].name.clone() }
+            }
+        }
+    }
+
+    fn closure(&mut self, id: ast::FunctionId) -> crate::nodes::variables::Closure {
+        let source = &self.source.functions[id.index()];
+        let capture = |upvalue: &ast::Upvalue| match self.storage(upvalue.source) {
+            Storage::Cell(captured) => captured,
+            Storage::Slot(_) => unreachable!("the parser marks what is captured"),
+        };
+        let prototype = function(
+            self.vm,
+            &self.definition.origin,
+            source,
+            source.upvalues.iter().map(capture).collect(),
+            self.started,
+        );
+        crate::nodes::variables::Closure { prototype: self.definition.keep(prototype) }
+    }
+
+    /// A string that is fit to be a key.
+    fn string(&self, text: &[u8]) -> Gc<Str> {
+        self.definition.keep(self.vm.strings.key(self.vm.string(text)))
+    }
+
+    fn site(&self, line: Line) -> Site {
+        let (live, scope, definition) = (self.top(), self.scope, Rc::clone(&self.definition));
+        Site { line, live, scope, role: Role::Lua, guard: Guard::None, event: None, names: Box::default(), definition }
+    }
+
+    /// The site of an operation that has a metamethod.
+    fn operation_site(&self, line: Line, event: Event, names: impl Into<Box<[Option<Name>]>>) -> Site {
+        Site { event: Some(event), names: names.into(), ..self.site(line) }
+    }
+}

@@ -1,0 +1,101 @@
+//! Indexing and constructors.
+
+use super::{Translator, expressions::Term};
+use crate::{
+    nodes::{
+        Operand, Statement,
+        tables::{AppendItems, Constructor, Field, FieldReader, Index, RawStore},
+        variables::{Sequence, SetLocal},
+    },
+    runtime::Event,
+    syntax::ast::{self, Line, Text},
+    tables::MOST_FIELDS,
+};
+
+/// The reference stores items in batches of this many, which shows when a keyed field has an item's key.
+const ITEMS_PER_BATCH: usize = 50;
+
+impl Translator<'_> {
+    pub(super) fn field(&mut self, object: Term, name: &Text, line: Line) -> Term {
+        let field_name = object.field_name(name.clone());
+        let reader = FieldReader::new(self.string(name), self.operation_site(line, Event::Index, [object.name]));
+        Term::node(Field { object: object.operand, reader }, field_name)
+    }
+
+    pub(super) fn index(&mut self, object: Term, key: &ast::Expression, line: Line) -> Term {
+        let is_small_integer = matches!(key, ast::Expression::Integer(0..=255));
+        let name = object.field_name(if is_small_integer { &b"integer index"[..] } else { b"?" }.into());
+        let (operands, [object, _]) = self.pair(object, key);
+        Term::node(
+            Index { operands, reader: Default::default(), site: self.operation_site(line, Event::Index, [object]) },
+            name,
+        )
+    }
+
+    pub(super) fn constructor(&mut self, table: &ast::Table) -> Operand {
+        let fields = &table.fields;
+        let names: Vec<&Text> = fields.iter().take(MOST_FIELDS).filter_map(name_of).collect();
+        let keyed = fields.iter().filter(|field| matches!(field, ast::Field::Keyed { .. })).count();
+        let are_distinct = names.iter().enumerate().all(|(index, name)| !names[..index].contains(name));
+        if fields.len() <= MOST_FIELDS && keyed == names.len() && are_distinct {
+            return self.plain_constructor(fields);
+        }
+        self.scoped(|this| this.general_constructor(fields, keyed))
+    }
+
+    fn plain_constructor(&mut self, fields: &[ast::Field]) -> Operand {
+        let keys: Vec<_> = fields.iter().filter_map(name_of).map(|name| self.string(name)).collect();
+        let shape = self.definition.keep(self.vm.shapes.of_constructor(self.vm, &keys));
+        let values = fields.iter().map(|(ast::Field::Positional(value) | ast::Field::Keyed { value, .. })| value);
+        let (fixed, rest) = split_rest(fields);
+        let is_named = fixed.iter().map(|field| name_of(field).is_some()).collect();
+        Operand::node(Constructor::new(self.list(values, rest.is_some()), is_named, shape))
+    }
+
+    fn general_constructor(&mut self, fields: &[ast::Field], keyed: usize) -> Operand {
+        let (empty, (fixed, rest)) = (self.plain_constructor(&[]), split_rest(fields));
+        let (table, last) = (self.push(), fixed.len() - keyed);
+        let mut steps: Vec<Box<dyn Statement>> = vec![Box::new(SetLocal { slot: table, value: empty })];
+        let (mut first, mut count) = (1, 0);
+        for field in fixed {
+            if count == ITEMS_PER_BATCH {
+                steps.push(Box::new(AppendItems { table, first, count, last, rest: None }));
+                (first, count, self.top) = (first + count, 0, table.0 + 1);
+            }
+            steps.push(match field {
+                ast::Field::Positional(value) => {
+                    let value = self.operand(value);
+                    count += 1;
+                    Box::new(SetLocal { slot: self.push(), value })
+                }
+                ast::Field::Keyed { key, value, line } => {
+                    let (name, key) =
+                        (name_of(field).filter(|_| keyed <= MOST_FIELDS).map(|name| self.string(name)), self.term(key));
+                    Box::new(RawStore {
+                        table,
+                        operands: self.pair(key, value).0,
+                        name,
+                        writer: Default::default(),
+                        site: self.site(*line),
+                    })
+                }
+            });
+        }
+        if count > 0 || rest.is_some() {
+            steps.push(Box::new(AppendItems { table, first, count, last, rest: rest.map(|rest| self.multiple(rest)) }));
+        }
+        Operand::node(Sequence { steps: steps.into(), first: table })
+    }
+}
+
+fn name_of(field: &ast::Field) -> Option<&Text> {
+    if let ast::Field::Keyed { key: ast::Expression::String(name), .. } = field { Some(name) } else { None }
+}
+
+/// Takes off a last item that has any number of values.
+fn split_rest(fields: &[ast::Field]) -> (&[ast::Field], Option<&ast::Expression>) {
+    match fields {
+        [fixed @ .., ast::Field::Positional(rest)] if rest.is_multiple() => (fixed, Some(rest)),
+        _ => (fields, None),
+    }
+}

@@ -1,0 +1,166 @@
+//! Coroutines. Each runs on a fiber of its own, and values cross between two as results do.
+//!
+//! An error that nothing in a coroutine catches stops it where it is raised, so its stack can still be inspected.
+//! Closing it then lets the error travel on.
+#![allow(unsafe_code, reason = "suspends the fiber that is running")]
+
+use super::Value;
+use crate::{
+    heap::{Gc, Header, Marker, Trace},
+    runtime::{Activation, At, Cause, Hook, Outcome, Results, Unwind, Vm},
+};
+use std::cell::Cell;
+use trufa_truffle::Fiber;
+
+/// What the pacing takes a coroutine's stack to weigh.
+const STACK_BYTES: usize = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// It has not started.
+    Fresh,
+    Suspended,
+    Running,
+    /// It waits for one that it has resumed.
+    Normal,
+    /// It has stopped at an error, and has not been closed.
+    Failed,
+    Dead,
+}
+
+#[repr(C)]
+pub struct Coroutine {
+    header: Header,
+    status: Cell<Status>,
+    /// The function until it starts, and the error once it has failed.
+    value: Cell<Value>,
+    /// Where it waits, while it does.
+    waiting: Cell<Activation>,
+    resumer: Cell<Option<Gc<Coroutine>>>,
+    /// The native depth at which it runs its own code. Deeper than that, it cannot yield.
+    base_depth: Cell<usize>,
+    fiber: Fiber,
+    pub hook: Hook,
+}
+
+impl Coroutine {
+    pub fn new(heap: &crate::heap::Heap, function: Value, status: Status) -> Gc<Coroutine> {
+        let (header, resumer, base_depth, fiber, hook) = Default::default();
+        let (status, value, waiting) = (Cell::new(status), Cell::new(function), Cell::new(Activation::NONE));
+        heap.adopt(Coroutine { header, status, value, waiting, resumer, base_depth, fiber, hook }, STACK_BYTES)
+    }
+
+    pub fn status(&self) -> Status {
+        self.status.get()
+    }
+
+    /// The top of its stack. `at` is that of the running coroutine.
+    pub fn top(&self, at: At) -> Activation {
+        if self.status() == Status::Running { at.activation } else { self.waiting.get() }
+    }
+
+    pub fn is_yieldable(&self, vm: &Vm) -> bool {
+        Gc::of(self) != vm.main_thread
+            && (self.status() != Status::Running || vm.native_depth.get() == self.base_depth.get())
+    }
+
+    /// Runs it until it yields or returns. An error is left pending, and has passed no message handler.
+    pub fn resume(&'static self, at: At, values: Results) -> Outcome<Results> {
+        let vm = at.vm;
+        match self.status() {
+            Status::Fresh | Status::Suspended if vm.is_nested_too_deep() => return Err(vm.fail("C stack overflow")),
+            Status::Fresh if !self.fiber.start(vm.runtime, || self.run(vm)) => return Err(vm.out_of_memory()),
+            Status::Fresh | Status::Suspended => {}
+            Status::Running | Status::Normal => return Err(vm.fail("cannot resume non-suspended coroutine")),
+            Status::Failed | Status::Dead => return Err(vm.fail("cannot resume dead coroutine")),
+        }
+        self.switch(at, Ok(values))
+    }
+
+    /// Closes its pending variables, unless it is running or normal. Gives the error that it is left with.
+    pub fn close(&self, at: At) -> Outcome<()> {
+        let cause = match self.status.replace(Status::Dead) {
+            Status::Suspended => Cause::Closing,
+            Status::Failed => Cause::ClosingAfterError,
+            _ => return Ok(()),
+        };
+        if at.vm.is_nested_too_deep() {
+            return Err(at.vm.fail("C stack overflow"));
+        }
+        let outcome = self.switch(at, Err(at.vm.unwind(cause, self.value.take())));
+        match at.vm.pending.get() {
+            (Cause::Closing, _) => Ok(()),
+            (_, error) => outcome.map(drop).map_err(|Unwind| at.vm.unwind(Cause::Error, error)),
+        }
+    }
+
+    /// Unwinds the stack of one that nothing refers to. That runs no Lua code.
+    pub fn abandon(&self, vm: &'static Vm) {
+        if let Status::Suspended | Status::Failed = self.status.replace(Status::Dead) {
+            let (pending, depth, transfer) = (vm.pending.get(), vm.native_depth.get(), vm.transfer.get());
+            vm.transfer.set(Err(vm.unwind(Cause::Abandoned, Value::NIL)));
+            self.fiber.resume(vm.runtime);
+            vm.pending.set(pending);
+            vm.native_depth.set(depth);
+            vm.transfer.set(transfer);
+        }
+    }
+
+    fn switch(&self, at: At, message: Outcome<Results>) -> Outcome<Results> {
+        let (vm, depth) = (at.vm, at.vm.native_depth.get());
+        let resumer = vm.current_thread.replace(Gc::of(self));
+        resumer.stop(at, Status::Normal);
+        self.resumer.set(Some(resumer));
+        self.status.set(Status::Running);
+        vm.heap.barrier(&self.header);
+        // One that is being closed starts deeper than its base, so that its closing methods cannot yield.
+        self.base_depth.set(depth + usize::from(message.is_ok()));
+        vm.native_depth.set(depth + 1);
+        vm.transfer.set(message);
+        if !self.fiber.resume(vm.runtime) {
+            self.status.set(Status::Dead);
+            self.waiting.set(Activation::NONE);
+        }
+        vm.native_depth.set(depth);
+        self.resumer.set(None);
+        resumer.status.set(Status::Running);
+        vm.current_thread.set(resumer);
+        vm.transfer.get()
+    }
+
+    /// The whole life of its fiber.
+    fn run(&self, vm: &'static Vm) {
+        let at = At { vm, activation: Activation::NONE };
+        vm.transfer.set(vm.transfer.get().and_then(|values| at.call_with_results(self.value.take(), values)));
+    }
+
+    /// Its frames have changed since the collector last saw them.
+    fn stop(&self, at: At, status: Status) {
+        self.status.set(status);
+        self.waiting.set(at.activation);
+        at.vm.heap.barrier(&self.header);
+    }
+
+    /// Goes back to the resumer with these values, or with the pending error.
+    pub fn suspend(at: At, message: Outcome<Results>) -> Outcome<Results> {
+        let (vm, this) = (at.vm, at.vm.current_thread.get());
+        assert!(this != vm.main_thread, "the main thread has no resumer");
+        this.stop(at, if message.is_ok() { Status::Suspended } else { Status::Failed });
+        this.value.set(if message.is_ok() { Value::NIL } else { vm.pending.get().1 });
+        vm.transfer.set(message);
+        // SAFETY: the current thread is the one whose fiber is running.
+        unsafe { this.fiber.suspend() };
+        vm.transfer.get()
+    }
+}
+
+impl Trace for Coroutine {
+    fn trace(&self, marker: &mut Marker) {
+        marker.value(self.value.get());
+        marker.optional(self.resumer.get());
+        self.hook.trace(marker);
+        if self.status() != Status::Running {
+            marker.stack(self.waiting.get());
+        }
+    }
+}

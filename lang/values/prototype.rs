@@ -1,0 +1,154 @@
+//! What all closures of one function share: its call target, and what the debug library knows of it.
+#![allow(unsafe_code, reason = "takes on the contract of `CallTarget::new`")]
+
+use super::Variable;
+use crate::{
+    heap::{Gc, Header, Marker, Trace},
+    nodes::variables::Captured,
+    runtime::{Lua, Site, Vm},
+    syntax::ast::{self, Line, Text},
+};
+use hashbrown::HashSet;
+use std::{cell::RefCell, rc::Rc};
+use trufa_truffle::{CallTarget, Root, Slot};
+
+/// What the pacing takes a node to weigh.
+const BYTES_PER_NODE: usize = 128;
+
+#[repr(C)]
+pub struct Prototype {
+    header: Header,
+    pub is_builtin: bool,
+    pub target: CallTarget<Lua>,
+    /// Makes a built-in function's tree anew, so that a call site has profiles of its own.
+    pub splitter: Option<Splitter>,
+    /// Its upvalues, as the enclosing function reaches them. A built-in function has none here.
+    pub captures: Box<[Captured]>,
+    /// The function's first line. It is boxed because the target points at it.
+    pub site: Box<Site>,
+}
+
+pub type Splitter = fn(&Rc<Definition>) -> Box<dyn Root<Lua>>;
+
+/// Where a chunk came from.
+#[derive(Default)]
+pub struct Origin {
+    /// The chunk's name as `load` was given it.
+    pub name: Box<[u8]>,
+    /// As messages show it.
+    pub short_name: String,
+    pub text: Box<[u8]>,
+}
+
+/// A function as the source defines it. Its sites share this.
+#[derive(Default)]
+pub struct Definition {
+    pub origin: Rc<Origin>,
+    /// Its place among the chunk's functions, in the order in which they start.
+    pub ordinal: usize,
+    pub first_line: Line,
+    pub last_line: Line,
+    pub parameters: usize,
+    pub is_vararg: bool,
+    /// Every declaration. A site names the innermost one in scope, and each names the one before it.
+    pub locals: RefCell<Vec<Local>>,
+    /// The objects that the tree refers to.
+    kept: RefCell<HashSet<Gc<Header>>>,
+}
+
+pub struct Local {
+    pub name: Text,
+    pub slot: Slot,
+    /// If it is captured, the slot holds a cell.
+    pub variable: Option<Gc<Variable>>,
+    pub previous: Option<u32>,
+}
+
+impl Definition {
+    pub fn new(origin: &Rc<Origin>, ordinal: usize, source: &ast::Function) -> Definition {
+        let ast::Function { first_line, last_line, is_vararg, .. } = *source;
+        let (origin, parameters, (locals, kept)) = (Rc::clone(origin), source.parameters.len(), Default::default());
+        Definition { origin, ordinal, first_line, last_line, parameters, is_vararg, locals, kept }
+    }
+
+    /// Keeps an object for as long as the tree. Once the prototype exists, only one that was born old may be added.
+    pub fn keep<T>(&self, object: Gc<T>) -> Gc<T> {
+        self.kept.borrow_mut().insert(object.erased());
+        object
+    }
+}
+
+impl Prototype {
+    /// The translator numbers the slots as it builds the tree, and `slots` is the most that it has handed out.
+    pub fn lua(
+        vm: &'static Vm,
+        site: Site,
+        root: Box<dyn Root<Lua>>,
+        slots: usize,
+        nodes: usize,
+        captures: Box<[Captured]>,
+    ) -> Gc<Prototype> {
+        let site = Box::new(site);
+        let target = target(vm, root, slots, Some(nodes), &site);
+        let prototype =
+            Prototype { header: Header::default(), is_builtin: false, target, splitter: None, captures, site };
+        vm.heap.tenure(prototype, nodes * BYTES_PER_NODE)
+    }
+
+    /// A built-in function. One with a splitter is graph code, which inlines.
+    pub fn builtin(vm: &'static Vm, root: Box<dyn Root<Lua>>, splitter: Option<Splitter>) -> Gc<Prototype> {
+        let site = Box::new(Site::builtin(&vm.builtins));
+        let target = builtin_target(vm, root, splitter.is_some(), &site);
+        vm.heap.tenure(
+            Prototype { header: Header::default(), is_builtin: true, target, splitter, captures: Box::default(), site },
+            0,
+        )
+    }
+
+    /// A target for one call site in `owner`, which must keep this prototype.
+    pub fn split(&self, vm: &'static Vm, owner: &Rc<Definition>) -> Option<Box<CallTarget<Lua>>> {
+        self.splitter.map(|splitter| Box::new(builtin_target(vm, splitter(owner), true, &self.site)))
+    }
+
+    pub fn definition(&self) -> &Definition {
+        &self.site.definition
+    }
+}
+
+fn builtin_target(vm: &'static Vm, root: Box<dyn Root<Lua>>, inlines: bool, site: &Site) -> CallTarget<Lua> {
+    target(vm, root, Site::SPARE_SLOTS, inlines.then_some(0), site).only_inlined()
+}
+
+fn target(
+    vm: &'static Vm,
+    root: Box<dyn Root<Lua>>,
+    slots: usize,
+    nodes: Option<usize>,
+    site: &Site,
+) -> CallTarget<Lua> {
+    // SAFETY: nodes use only the slots that the translator gave them, each written before it is read. The target and
+    // its boxed site live in the heap, which does not move them. Frames keep their functions. A caller that inlines
+    // the target keeps it through a cache, or knows it under an assumption that fails before it is freed.
+    unsafe { CallTarget::new(vm, vm.runtime, root, slots, nodes, &*std::ptr::from_ref(site)) }
+}
+
+impl Trace for Prototype {
+    fn trace(&self, marker: &mut Marker) {
+        if !self.is_builtin {
+            self.definition().trace(marker);
+        }
+        self.captures.iter().for_each(|capture| marker.tenured(capture.variable));
+    }
+}
+
+impl Trace for Definition {
+    fn trace(&self, marker: &mut Marker) {
+        self.kept.borrow().iter().for_each(|object| marker.object(*object));
+    }
+}
+
+impl std::fmt::Debug for Gc<Prototype> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "function at {:?}", self.site)
+    }
+}
