@@ -7,6 +7,7 @@ pub mod calls;
 pub mod control;
 mod operand;
 pub mod operators;
+mod packing;
 pub mod tables;
 pub mod variables;
 
@@ -14,6 +15,7 @@ pub use calls::{Builtin, Call, intrinsic, native};
 pub use operand::{Operand, Order, Pair};
 
 use crate::runtime::{Frame, Outcome, Results};
+use packing::Packed;
 use std::fmt::Debug;
 use trufa_pe::{Flat, graph};
 
@@ -38,11 +40,13 @@ pub trait Expression: Debug {
 /// A call or `...` at the end of a list.
 #[graph(dyn)]
 pub trait Multiple: Debug {
+    #[packed(Packed, packing::pack_results, packing::unpack_results)]
     fn expand(&self, frame: Frame) -> Outcome<Results>;
 }
 
 #[graph(dyn)]
 pub trait Statement: Debug {
+    #[packed(Packed, packing::pack_flow, packing::unpack_flow)]
     fn execute(&self, frame: Frame) -> Outcome<Flow>;
 }
 

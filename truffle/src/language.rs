@@ -52,6 +52,7 @@ pub trait Exit<L: Language>: Flat {
 /// The top of a function's tree. Its `Debug` form is what a dump of the tree shows.
 #[graph(dyn)]
 pub trait Root<L: Language>: Debug {
-    /// Runs the function in a new frame, whose slots are uninitialized.
+    /// Runs the function in a new frame, whose slots are uninitialized. An implementation should be inlined always.
+    #[packed(<L::Exit as Exit<L>>::Packed, <L::Exit as Exit<L>>::pack, <L::Exit as Exit<L>>::unpack)]
     fn execute(&self, frame: Frame<L>) -> L::Exit;
 }

@@ -61,6 +61,7 @@ struct Native(NativeFunction);
 #[graph]
 impl Root<Lua> for Native {
     #[boundary(runs_guest)]
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Exit {
         let (vm, arguments) = (frame.context(), frame.arguments());
         let site = vm.builtin_site();
@@ -97,6 +98,7 @@ impl<B: Builtin> Intrinsic<B> {
 
 #[graph]
 impl<B: Builtin> Root<Lua> for Intrinsic<B> {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Exit {
         Exit::of(self.run(frame))
     }

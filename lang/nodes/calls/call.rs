@@ -74,6 +74,7 @@ impl Expression for Invocation {
 
 #[graph]
 impl Multiple for Invocation {
+    #[inline(always)]
     fn expand(&self, frame: Frame) -> Outcome<Results> {
         self.call(frame)
     }
@@ -81,6 +82,7 @@ impl Multiple for Invocation {
 
 #[graph]
 impl Statement for Invocation {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         self.call(frame)?;
         Ok(Flow::Next)
@@ -99,6 +101,7 @@ pub struct TailCall {
 
 #[graph]
 impl Statement for TailCall {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         let (site, base) = (&self.invocation.site, self.invocation.site.live);
         let (callee, arguments) = self.invocation.prepare(frame)?;

@@ -61,6 +61,7 @@ impl FunctionRoot {
 
 #[graph]
 impl Root<Lua> for FunctionRoot {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Exit {
         match self.run(frame) {
             Ok(exit) => exit,

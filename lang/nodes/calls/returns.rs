@@ -9,6 +9,7 @@ pub struct ReturnOne(pub Operand);
 
 #[graph]
 impl Statement for ReturnOne {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         Ok(Flow::Return(Results::one(self.0.evaluate(frame)?)))
     }
@@ -20,6 +21,7 @@ pub struct Return(pub List);
 
 #[graph]
 impl Statement for Return {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         Ok(Flow::Return(match self.0.evaluate(frame)? {
             Evaluated::InFrame(count) => collect(frame, self.0.first, count),

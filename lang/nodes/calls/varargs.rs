@@ -19,6 +19,7 @@ impl Expression for Varargs {
 
 #[graph]
 impl Multiple for Varargs {
+    #[inline(always)]
     fn expand(&self, frame: Frame) -> Outcome<Results> {
         self.count.profile(frame.arguments().count());
         Ok(Results::of_arguments(frame.context(), frame.arguments().skip(self.parameters)))

@@ -39,6 +39,7 @@ impl Block {
 
 #[graph]
 impl Statement for Block {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         self.run(frame)
     }
@@ -50,6 +51,7 @@ pub struct Jump(pub Option<crate::nodes::Label>);
 
 #[graph]
 impl Statement for Jump {
+    #[inline(always)]
     fn execute(&self, _frame: Frame) -> Outcome<Flow> {
         Ok(match self.0 {
             Some(label) => Flow::Goto(label),

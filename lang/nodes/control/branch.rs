@@ -36,6 +36,7 @@ pub struct If {
 #[graph]
 impl Statement for If {
     #[explode]
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         for arm in &self.arms {
             if arm.condition.test(frame)? {

@@ -35,6 +35,7 @@ pub struct Advance {
 
 #[graph]
 impl Statement for GenericFor {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         self.header.adjust(frame, 4)?;
         let (base, vm) = (self.header.first, frame.context());

@@ -53,6 +53,7 @@ impl Segments {
 impl Statement for Segments {
     /// Every path waits for its segment's turn, so those that come to one label are merged there.
     #[explode]
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         let mut next = Position(0);
         for index in 0..self.0.len() {

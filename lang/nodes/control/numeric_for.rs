@@ -33,6 +33,7 @@ pub struct Count {
 
 #[graph]
 impl Statement for NumericFor {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         self.header.adjust(frame, 3)?;
         let base = self.header.first;

@@ -68,6 +68,7 @@ repeats!(While, Repeat, super::Count, super::Advance, super::GotoLoop);
 
 #[graph]
 impl<Body: trufa_truffle::Repeat<Lua, Exit = Ending>> Statement for Loop<Body> {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         self.run(frame)
     }

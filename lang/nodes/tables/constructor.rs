@@ -113,6 +113,7 @@ pub struct AppendItems {
 
 #[graph]
 impl Statement for AppendItems {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         let rest = match self.rest.as_ref() {
             Some(rest) => rest.expand(frame)?,
@@ -148,6 +149,7 @@ pub struct RawStore {
 
 #[graph]
 impl Statement for RawStore {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         let (key, value) = self.operands.evaluate(frame)?;
         let Some(table) = frame.get(self.table).as_table() else { unreachable!("the slot holds the new table") };

@@ -147,6 +147,7 @@ pub struct SetField {
 
 #[graph]
 impl Statement for SetField {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         let (object, value) = self.operands.evaluate(frame)?;
         self.writer.write(frame, object, value)?;

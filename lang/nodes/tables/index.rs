@@ -122,6 +122,7 @@ pub struct SetIndex {
 #[graph]
 impl Statement for SetIndex {
     #[explode]
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         for (index, operand) in self.parked.iter().enumerate() {
             frame.set(self.site.live.plus(index), operand.evaluate(frame)?);

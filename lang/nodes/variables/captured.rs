@@ -63,6 +63,7 @@ pub struct SetCaptured {
 
 #[graph]
 impl Statement for SetCaptured {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         let value = self.value.evaluate(frame)?;
         self.target.variable.write(frame.context().heap, self.target.cell(frame), value);
@@ -95,6 +96,7 @@ impl Enclose {
 
 #[graph]
 impl Statement for Enclose {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         self.enclose(frame);
         Ok(Flow::Next)

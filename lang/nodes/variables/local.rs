@@ -11,6 +11,7 @@ pub struct SetLocal {
 
 #[graph]
 impl Statement for SetLocal {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         frame.set(self.slot, self.value.evaluate(frame)?);
         Ok(Flow::Next)
@@ -26,6 +27,7 @@ pub struct SetLocals {
 
 #[graph]
 impl Statement for SetLocals {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         self.values.adjust(frame, self.count)?;
         Ok(Flow::Next)
@@ -63,6 +65,7 @@ impl Expression for Sequence {
 
 #[graph]
 impl Statement for Sequence {
+    #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         self.run(frame)?;
         frame.release(self.first);

@@ -1,7 +1,7 @@
 //! `#[graph]` on a function, an `impl` or a trait: the item is emitted again, with its hidden siblings.
 
 use crate::{
-    options::{Options, Role},
+    options::{Options, Packing, Role},
     siblings::{Source, hidden},
     wrapping,
 };
@@ -37,7 +37,7 @@ fn source(
 ) -> Source {
     let options = Options::take(attributes).unwrap_or_else(|error| {
         errors.extend(error.into_compile_error());
-        Options { role: Role::Boundary(quote!(::trufa_pe::Effects::NONE)), refinements: TokenStream::new() }
+        Options::new(Role::Boundary(quote!(::trufa_pe::Effects::NONE)))
     });
     let written = block.as_deref().cloned();
     if let (Role::Graph, Some(block)) = (&options.role, block) {
@@ -88,6 +88,9 @@ fn interface(mut definition: ItemTrait, is_dynamic: bool, errors: &mut TokenStre
     for item in &mut definition.items {
         let TraitItem::Fn(method) = item else { continue };
         let source = source(name.to_string(), &mut method.attrs, &method.sig, method.default.as_mut(), errors);
+        if source.options.packing.is_some() {
+            method.sig.generics.make_where_clause().predicates.push(parse_quote!(Self: Sized));
+        }
         let method = &method.sig.ident;
         siblings.extend(source.descriptor(&quote!(), &quote!(<Self as #name #arguments>::#method), true));
         siblings.extend(source.typed_signature(&quote!(), true));
@@ -120,6 +123,14 @@ fn dispatch(definition: &mut ItemTrait, methods: &[Source]) -> TokenStream {
             FnArg::Typed(typed) => Some(&typed.pat),
             FnArg::Receiver(_) => None,
         });
+        let values = quote!(#(#values),*);
+        let mut call = quote!((**self).#ident(#values));
+        if let Some(Packing { packed, pack, unpack }) = &method.options.packing {
+            let (name, inputs) = (hidden("packed", ident), &signature.inputs);
+            slots.extend(quote!(fn #name(#inputs) -> #packed;));
+            filled.extend(quote!(fn #name(#inputs) -> #packed { #pack(self.#ident(#values)) }));
+            call = quote!(#unpack((**self).#name(#values)));
+        }
         let resolver = quote!(.dispatched(|receiver| {
             // SAFETY: the decoder passes the method's own constant receiver.
             let target: &dyn #name #arguments = unsafe { &**(receiver as *const Self) };
@@ -127,7 +138,7 @@ fn dispatch(definition: &mut ItemTrait, methods: &[Source]) -> TokenStream {
         }));
         let descriptor =
             method.descriptor_with(&quote!(), &quote!(<Self as #name #arguments>::#ident), false, resolver);
-        forwarded.extend(quote!(#[inline(always)] #signature { (**self).#ident(#(#values),*) } #descriptor));
+        forwarded.extend(quote!(#[inline(always)] #signature { #call } #descriptor));
     }
     let expanded = quote! {
         #[doc(hidden)]

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Attribute, Error, Expr, Ident, LitStr, Meta, Result, Token, Type, parenthesized, parse::Parse};
+use syn::{Attribute, Error, Expr, Ident, LitStr, Meta, Result, Token, Type, parenthesized, parse::{Parse, ParseStream}};
 
 /// What graph code gets when it calls the function.
 pub enum Role {
@@ -18,20 +18,43 @@ pub struct Options {
     pub role: Role,
     /// Builder calls that refine the `Function` descriptor.
     pub refinements: TokenStream,
+    pub packing: Option<Packing>,
+}
+
+/// `#[packed(Type, pack, unpack)]`, on a method of a `dyn` trait: its result crosses the native virtual call as that
+/// type, which returns in registers. Graphs do not see this.
+pub struct Packing {
+    pub packed: Type,
+    pub pack: Expr,
+    pub unpack: Expr,
+}
+
+impl Parse for Packing {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let (packed, _): (_, Token![,]) = (input.parse()?, input.parse()?);
+        let (pack, _): (_, Token![,]) = (input.parse()?, input.parse()?);
+        Ok(Packing { packed, pack, unpack: input.parse()? })
+    }
 }
 
 impl Options {
+    pub fn new(role: Role) -> Self {
+        Options { role, refinements: TokenStream::new(), packing: None }
+    }
+
     /// Removes our attributes, so that the item can be emitted again even if one is wrong.
     pub fn take(attributes: &mut Vec<Attribute>) -> Result<Self> {
         let is_ours = |attribute: &mut Attribute| {
-            ["boundary", "intrinsic", "explode", "claim"].iter().any(|name| attribute.path().is_ident(name))
+            ["boundary", "intrinsic", "explode", "claim", "packed"].iter().any(|name| attribute.path().is_ident(name))
         };
-        let mut options = Options { role: Role::Graph, refinements: TokenStream::new() };
+        let mut options = Options::new(Role::Graph);
         for attribute in attributes.extract_if(.., is_ours).collect::<Vec<_>>() {
             if attribute.path().is_ident("boundary") {
                 options.role = Role::Boundary(effects(&attribute)?);
             } else if attribute.path().is_ident("intrinsic") {
                 options.role = Role::Intrinsic(attribute.parse_args()?);
+            } else if attribute.path().is_ident("packed") {
+                options.packing = Some(attribute.parse_args()?);
             } else if attribute.path().is_ident("claim") {
                 let name: LitStr = attribute.parse_args()?;
                 options.refinements.extend(quote!(.claimed(#name)));
