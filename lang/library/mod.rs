@@ -9,6 +9,7 @@ mod math;
 mod os;
 mod package;
 mod string;
+mod system;
 mod table;
 mod utf8;
 

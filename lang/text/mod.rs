@@ -23,7 +23,7 @@ fn append(out: &mut Vec<u8>, text: std::fmt::Arguments) {
 }
 
 /// The text before the first zero byte, which is all that the reference sees where it takes a C string.
-fn before_zero(text: &[u8]) -> &[u8] {
+pub fn before_zero(text: &[u8]) -> &[u8] {
     &text[..memchr::memchr(0, text).unwrap_or(text.len())]
 }
 

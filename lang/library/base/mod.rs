@@ -1,7 +1,9 @@
 //! The basic functions.
 
+mod collector;
 mod errors;
 mod iteration;
+pub mod loading;
 mod metatables;
 mod values;
 
@@ -10,7 +12,9 @@ use super::prelude::*;
 pub fn open(globals: Module) {
     globals.set("_G", globals.table);
     globals.set("_VERSION", globals.vm.string("Lua 5.4"));
+    collector::open(globals);
     errors::open(globals);
+    loading::open(globals);
     iteration::open(globals);
     metatables::open(globals);
     values::open(globals);

@@ -7,6 +7,8 @@ use std::ops::RangeInclusive;
 
 use smallvec::SmallVec;
 
+pub use zone::Zone;
+
 /// C keeps a year in an `int`, counted from this one.
 const BASE_YEAR: i64 = 1900;
 

@@ -2,7 +2,10 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Attribute, Error, Expr, Ident, LitStr, Meta, Result, Token, Type, parenthesized, parse::{Parse, ParseStream}};
+use syn::{
+    Attribute, Error, Expr, Ident, LitStr, Meta, Result, Token, Type, parenthesized,
+    parse::{Parse, ParseStream},
+};
 
 /// What graph code gets when it calls the function.
 pub enum Role {

@@ -1,5 +1,0 @@
-//! `os`.
-
-use super::prelude::*;
-
-pub fn open(_os: Module) {}

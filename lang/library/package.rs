@@ -1,5 +1,0 @@
-//! `package`.
-
-use super::prelude::*;
-
-pub fn open(_package: Module) {}

@@ -1,0 +1,71 @@
+//! Arguments and results of the functions that speak to the operating system.
+
+use super::prelude::*;
+use crate::text::before_zero;
+use std::{ffi::OsStr, io, os::unix::ffi::OsStrExt, path::Path};
+
+impl Call {
+    /// A string up to its first zero byte, as C would see it. It lives as long as that of [`Call::string`].
+    pub fn text(self, position: usize) -> Outcome<&'static [u8]> {
+        Ok(before_zero(self.string(position)?.bytes()))
+    }
+
+    pub fn optional_text(self, position: usize) -> Outcome<Option<&'static [u8]>> {
+        if self.get(position).is_nil() { Ok(None) } else { self.text(position).map(Some) }
+    }
+
+    /// What goes with the name that the argument is. `default` is the name that nil stands for.
+    pub fn choice<T: Copy>(self, position: usize, default: Option<&str>, choices: &[(&str, T)]) -> Outcome<T> {
+        let given = match default {
+            Some(default) if self.get(position).is_nil() => default.as_bytes(),
+            _ => self.text(position)?,
+        };
+        let found = choices.iter().find(|(name, _)| name.as_bytes() == given).map(|(_, choice)| *choice);
+        found.ok_or_else(|| {
+            self.bad_argument(position, format_args!("invalid option '{}'", String::from_utf8_lossy(given)))
+        })
+    }
+
+    /// As [`Call::error`], for a message that quotes a name, which need not be UTF-8.
+    pub fn error_of(self, pieces: &[&[u8]]) -> Unwind {
+        match self.vm.try_string(&[self.at().position(1).as_bytes(), &pieces.concat()].concat()) {
+            Ok(message) => self.at().throw(message),
+            Err(unwind) => unwind,
+        }
+    }
+
+    /// Nil, a message that starts with `prefix`, and the error's number.
+    pub fn failure(self, prefix: &[&[u8]], error: &io::Error) -> Outcome<Results> {
+        if error.kind() == io::ErrorKind::OutOfMemory {
+            return Err(self.vm.out_of_memory());
+        }
+        let message = self.vm.try_string(&[&prefix.concat(), describe(error).as_bytes()].concat())?;
+        Ok(Results::of(self.vm, [Value::NIL, message, Value::integer(error.raw_os_error().unwrap_or(0).into())]))
+    }
+
+    /// The value, or else a failure.
+    pub fn report(self, prefix: &[&[u8]], result: io::Result<impl Into<Value>>) -> Outcome<Results> {
+        match result {
+            Ok(value) => Ok(Results::one(value.into())),
+            Err(error) => self.failure(prefix, &error),
+        }
+    }
+}
+
+pub fn path(bytes: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(bytes))
+}
+
+/// The text of `strerror`, without the number that Rust adds.
+pub fn describe(error: &io::Error) -> String {
+    let mut text = error.to_string();
+    text.truncate(text.find(" (os error ").unwrap_or(text.len()));
+    text
+}
+
+/// Appends bytes whose number a program controls.
+pub fn try_extend(buffer: &mut Vec<u8>, bytes: &[u8]) -> io::Result<()> {
+    buffer.try_reserve(bytes.len())?;
+    buffer.extend_from_slice(bytes);
+    Ok(())
+}
