@@ -3,7 +3,7 @@
 mod arguments;
 mod base;
 mod coroutine;
-mod debug;
+pub mod debug;
 mod io;
 mod math;
 mod os;

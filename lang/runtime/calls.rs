@@ -12,7 +12,7 @@ use trufa_pe::graph;
 
 /// Fenced calls and resumptions nest this deep, as C calls do in the reference. It bounds the stacks that a chain of
 /// coroutines can take, and the recursion of a message handler that keeps failing.
-const DEEPEST_NATIVE: usize = 200;
+pub const DEEPEST_NATIVE: usize = 200;
 /// A handler has room up to here to deal with that.
 const DEEPEST_HANDLER: usize = DEEPEST_NATIVE + DEEPEST_NATIVE / 10;
 

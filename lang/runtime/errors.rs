@@ -4,7 +4,7 @@
 
 use super::{At, Event, Guard, Results, Site, Vm};
 use crate::values::{Coroutine, Value};
-use std::fmt::Display;
+use std::{cell::Cell, fmt::Display};
 use trufa_pe::{Flat, graph};
 
 /// Stands for [`Vm::pending`]. It has no size, so an `Outcome` returns in registers.
@@ -40,6 +40,11 @@ impl Vm {
 
     pub fn out_of_memory(&self) -> Unwind {
         self.unwind(Cause::Error, self.anchors().out_of_memory.into())
+    }
+
+    /// Whether it is the error that [`Vm::out_of_memory`] raises.
+    pub fn is_out_of_memory(&self, error: Value) -> bool {
+        error.as_string() == Some(self.anchors().out_of_memory)
     }
 
     /// How messages call the value's type.
@@ -124,7 +129,27 @@ impl At {
 
     /// Where the activation waits.
     pub fn site(self) -> Option<&'static Site> {
-        self.activation.walk().advance().map(|frame| frame.site())
+        let mut walker = self.activation.walk();
+        std::iter::from_fn(|| walker.advance().map(|frame| frame.site())).find(|site| !site.is_transparent())
+    }
+
+    /// Runs a closing method, which is given the pending error, and then goes on unwinding. An error in the method
+    /// replaces that one, but does not stop a coroutine from being closed.
+    pub fn interrupt_unwinding(self, run: impl FnOnce(At, Value) -> Outcome<()>) -> Unwind {
+        let (vm, (cause, error)) = (self.vm, self.vm.pending.get());
+        let (sites, roots) = (&vm.hidden_sites, [Cell::new(error)]);
+        let outcome = match cause {
+            Cause::Error => self.nested(&sites.unwinding, &roots, |at| run(at, error)),
+            Cause::Closing | Cause::ClosingAfterError => {
+                self.nested(&sites.closing, &roots, |at| at.fenced(|| run(at, error)))
+            }
+            Cause::Abandoned => return Unwind,
+        };
+        match (outcome, vm.pending.get()) {
+            (Ok(()), _) => vm.unwind(cause, error),
+            (Err(Unwind), (Cause::Error, error)) if cause != Cause::Error => vm.unwind(Cause::ClosingAfterError, error),
+            (Err(Unwind), _) => Unwind,
+        }
     }
 
     /// The handler runs on the stack's spare segments.

@@ -1,7 +1,11 @@
 //! Debug hooks. Statements, calls and returns look for one under an assumption, so compiled code pays nothing.
 
 use super::{At, Frame, Outcome, Results, Site, Vm};
-use crate::{heap::Marker, syntax::ast::Line, values::Value};
+use crate::{
+    heap::{Gc, Marker},
+    syntax::ast::Line,
+    values::{Coroutine, Value},
+};
 use std::cell::Cell;
 use trufa_pe::graph;
 
@@ -26,13 +30,22 @@ pub struct HookSettings {
     pub calls: bool,
     pub returns: bool,
     pub lines: bool,
-    /// Instructions between two count events, or zero for none.
+    /// Instructions between two count events, if it is positive.
     pub count: i64,
 }
 
 impl Hook {
     pub fn settings(&self) -> HookSettings {
         self.settings.get()
+    }
+
+    /// The coroutine must pass the barrier if there is a new function.
+    pub fn replace(&self, vm: &Vm, settings: HookSettings) {
+        let before = self.settings.replace(settings);
+        self.instructions_left.set(settings.count);
+        vm.hooks
+            .update(|count| count + usize::from(!settings.function.is_nil()) - usize::from(!before.function.is_nil()));
+        if vm.hooks.get() == 0 { vm.has_no_hooks.renew() } else { vm.has_no_hooks.invalidate() }
     }
 
     pub fn trace(&self, marker: &mut Marker) {
@@ -42,13 +55,9 @@ impl Hook {
 
 impl Vm {
     /// `debug.sethook`.
-    pub fn set_hook(&self, thread: crate::heap::Gc<crate::values::Coroutine>, settings: HookSettings) {
-        let before = thread.hook.settings.replace(settings);
-        thread.hook.instructions_left.set(settings.count);
+    pub fn set_hook(&self, thread: Gc<Coroutine>, settings: HookSettings) {
+        thread.hook.replace(self, settings);
         self.heap.barrier(thread.header());
-        self.hooks
-            .update(|count| count + usize::from(!settings.function.is_nil()) - usize::from(!before.function.is_nil()));
-        if self.hooks.get() == 0 { self.has_no_hooks.renew() } else { self.has_no_hooks.invalidate() }
     }
 }
 
@@ -96,7 +105,7 @@ impl At {
         let Some(hook) = self.active_hook().filter(|_| line != 0) else { return Ok(()) };
         self.count_step(hook)?;
         if hook.last_line.replace(line) != line && hook.settings().lines {
-            self.call_hook(hook, "line", Value::integer(line.into()))?;
+            self.call_hook(&self.vm.hidden_sites.hook, &[], "line", Value::integer(line.into()))?;
         }
         Ok(())
     }
@@ -115,7 +124,8 @@ impl At {
         let Some(hook) = self.active_hook() else { return Ok(()) };
         hook.last_line.set(0);
         if hook.settings().calls {
-            self.call_hook(hook, if is_tail_call { "tail call" } else { "call" }, Value::NIL)
+            let event = if is_tail_call { "tail call" } else { "call" };
+            self.call_hook(&self.vm.hidden_sites.call_hook, &[], event, Value::NIL)
         } else {
             Ok(())
         }
@@ -129,7 +139,10 @@ impl At {
         if !hook.settings().returns {
             return Ok(results);
         }
-        self.keeping_results(results, |at| at.call_hook(hook, "return", Value::NIL))
+        let mut values = results.to_vec(self.vm);
+        let cells = Cell::from_mut(&mut values[..]).as_slice_of_cells();
+        self.call_hook(&self.vm.hidden_sites.return_hook, cells, "return", Value::NIL)?;
+        Ok(Results::of(self.vm, values))
     }
 }
 
@@ -156,15 +169,16 @@ impl At {
 
     fn count_step(self, hook: &Hook) -> Outcome<()> {
         hook.instructions_left.update(|left| left.saturating_sub(INSTRUCTIONS_PER_STEP));
-        if hook.settings().count == 0 || hook.instructions_left.get() > 0 {
+        if hook.settings().count <= 0 || hook.instructions_left.get() > 0 {
             return Ok(());
         }
         hook.instructions_left.set(hook.settings().count);
-        self.call_hook(hook, "count", Value::NIL)
+        self.call_hook(&self.vm.hidden_sites.hook, &[], "count", Value::NIL)
     }
 
-    fn call_hook(self, hook: &Hook, event: &str, line: Value) -> Outcome<()> {
-        let call = |at: At| at.call_fenced(hook.settings().function, &mut [self.vm.string(event).into(), line]);
-        self.without_hooks(|| self.nested(&self.vm.hidden_sites.hook, &[], call)).map(drop)
+    fn call_hook(self, site: &Site, results: &[Cell<Value>], event: &str, line: Value) -> Outcome<()> {
+        let function = self.vm.current_thread.get().hook.settings().function;
+        let call = |at: At| at.call_fenced(function, &mut [self.vm.string(event).into(), line]);
+        self.without_hooks(|| self.nested(site, results, call)).map(drop)
     }
 }

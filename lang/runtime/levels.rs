@@ -1,7 +1,7 @@
 //! The stack as Lua sees it, without the frames that tail calls have replaced and those that we hide.
 
-use super::{Activation, At, Frame, Lua, Name, Role, Site};
-use crate::{heap::Gc, values::Function};
+use super::{Activation, Arguments, At, Frame, Guard, Lua, Name, Role, Site};
+use crate::{heap::Gc, syntax::ast::Line, values::Function};
 use trufa_truffle::Walker;
 
 /// The levels of one stack, innermost first.
@@ -17,6 +17,15 @@ pub struct Level {
     pub function: Gc<Function>,
     pub site: &'static Site,
     pub is_tail_call: bool,
+    pub transfer: Transfer,
+}
+
+/// What the hook that is running above a level has been called for.
+#[derive(Clone, Copy)]
+pub enum Transfer {
+    Nothing,
+    Arguments,
+    Results(Arguments),
 }
 
 impl Levels {
@@ -39,26 +48,38 @@ impl Iterator for Levels {
     type Item = Level;
 
     fn next(&mut self) -> Option<Level> {
-        let frame = std::iter::from_fn(|| self.walker.advance())
-            .find(|frame| matches!(frame.site().role, Role::Lua | Role::Builtin))?;
-        Some(Level {
-            frame,
-            function: frame.callee().function,
-            site: frame.site(),
-            is_tail_call: frame.callee().tail_calls > 0,
-        })
+        let (mut transfer, mut is_unwound) = (Transfer::Nothing, false);
+        loop {
+            let frame = self.walker.advance()?;
+            let (site, callee, hidden) = (frame.site(), frame.callee(), &frame.context().hidden_sites);
+            is_unwound &= site.guard == Guard::None;
+            let is = |other: &Site| std::ptr::eq(site, other);
+            match site.role {
+                _ if is_unwound => {}
+                Role::Lua | Role::Builtin => {
+                    let (function, is_tail_call) = (callee.function, callee.tail_calls > 0);
+                    return Some(Level { frame, function, site, is_tail_call, transfer });
+                }
+                _ if is(&hidden.call_hook) => transfer = Transfer::Arguments,
+                _ if is(&hidden.return_hook) => transfer = Transfer::Results(frame.arguments()),
+                _ if is(&hidden.unwinding) => is_unwound = true,
+                _ if is(&hidden.closing) => self.walker = Activation::NONE.walk(),
+                Role::Hidden | Role::Replaced => {}
+            }
+        }
     }
 }
 
 impl Level {
     /// How its caller knows the function.
     pub fn name(&self) -> Option<Name> {
-        let mut callers = self.frame.caller().walk();
-        let mut sites = std::iter::from_fn(|| callers.advance().map(Frame::site));
-        sites
-            .find(|site| site.role != Role::Hidden || !site.names.is_empty())
-            .filter(|_| !self.is_tail_call)?
-            .callee_name()
+        let caller = At { vm: self.frame.context(), activation: self.frame.caller() };
+        caller.site().filter(|_| !self.is_tail_call)?.callee_name()
+    }
+
+    /// Nothing outside Lua code.
+    pub fn line(&self) -> Option<Line> {
+        Some(self.site.line).filter(|line| *line != 0)
     }
 
     /// `chunk:line: `, or nothing outside Lua code.

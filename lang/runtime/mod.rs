@@ -14,11 +14,13 @@ mod roots;
 mod site;
 mod vm;
 
+pub use calls::DEEPEST_NATIVE;
 pub use errors::{Cause, Outcome, Unwind};
 pub use events::Event;
-pub use hooks::Hook;
+pub use hooks::{Hook, HookSettings};
 pub use interrupts::Request;
 pub use language::{Activation, Arguments, Callee, Exit, Frame, Lua};
+pub use levels::{Level, Levels, Transfer};
 pub use results::{MOST_VALUES, Results};
 pub use site::{At, Guard, Name, NameKind, Role, Site};
 pub use vm::{OwnedVm, Vm};

@@ -78,7 +78,15 @@ pub struct HiddenSites {
     pub catching: Site,
     pub handling: Site,
     pub finalizer: Site,
+    /// Under a line or a count hook.
     pub hook: Site,
+    pub call_hook: Site,
+    /// Its arguments are the results.
+    pub return_hook: Site,
+    /// Under a closing method that an error has called. The frames down to the guard are as good as gone.
+    pub unwinding: Site,
+    /// Under one that `coroutine.close` has called. All the frames below are.
+    pub closing: Site,
 }
 
 impl Site {
@@ -97,6 +105,11 @@ impl Site {
             names,
             definition,
         }
+    }
+
+    /// It is hidden, and has no say in how a function that is called from here is known.
+    pub fn is_transparent(&self) -> bool {
+        self.role == Role::Hidden && self.names.is_empty()
     }
 
     /// How a function that is called from here is known.
@@ -147,13 +160,19 @@ impl HiddenSites {
             names: name.map(Some).into_iter().collect(),
             ..Site::builtin(definition)
         };
+        let hook = hidden(Guard::None, Some(Name::new(NameKind::Hook, "?")));
+        let unwinding = Site { names: [None].into(), ..hidden(Guard::None, None) };
         HiddenSites {
             builtin: Site::builtin(definition),
             plain: hidden(Guard::None, None),
             catching: hidden(Guard::Catches, None),
             handling: hidden(Guard::Handles(0), None),
             finalizer: hidden(Guard::Catches, Some(Name::new(NameKind::Metamethod, "__gc"))),
-            hook: hidden(Guard::None, Some(Name::new(NameKind::Hook, "?"))),
+            call_hook: hook.clone(),
+            return_hook: hook.clone(),
+            hook,
+            closing: Site { guard: Guard::Catches, ..unwinding.clone() },
+            unwinding,
         }
     }
 }

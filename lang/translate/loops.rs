@@ -11,7 +11,7 @@ use crate::{
 };
 use trufa_truffle::{Loop, Slot};
 
-const HIDDEN: &str = "(for state)";
+pub const HIDDEN: &str = "(for state)";
 
 impl Translator<'_> {
     pub(super) fn while_loop(&mut self, condition: &ast::Condition, body: &ast::Block) -> Box<dyn Statement> {

@@ -132,7 +132,7 @@ impl Translator<'_> {
         let slot = self.push();
         let mut locals = self.definition.locals.borrow_mut();
         let previous = self.scope.replace(locals.len() as u32);
-        locals.push(Local { name, slot, variable, previous });
+        locals.push(Local { is_loop_state: *name == *loops::HIDDEN.as_bytes(), name, slot, variable, previous });
         slot
     }
 

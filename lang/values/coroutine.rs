@@ -7,9 +7,10 @@
 use super::Value;
 use crate::{
     heap::{Gc, Header, Marker, Trace},
-    runtime::{Activation, At, Cause, Hook, Outcome, Results, Unwind, Vm},
+    runtime::{Activation, At, Cause, Hook, HookSettings, Outcome, Results, Unwind, Vm},
 };
 use std::cell::Cell;
+use trufa_pe::graph;
 use trufa_truffle::Fiber;
 
 /// What the pacing takes a coroutine's stack to weigh.
@@ -26,6 +27,18 @@ pub enum Status {
     /// It has stopped at an error, and has not been closed.
     Failed,
     Dead,
+}
+
+impl Status {
+    /// What `coroutine.status` gives.
+    pub fn name(self) -> &'static str {
+        match self {
+            Status::Fresh | Status::Suspended => "suspended",
+            Status::Running => "running",
+            Status::Normal => "normal",
+            Status::Failed | Status::Dead => "dead",
+        }
+    }
 }
 
 #[repr(C)]
@@ -54,27 +67,32 @@ impl Coroutine {
         self.status.get()
     }
 
-    /// The top of its stack. `at` is that of the running coroutine.
+    /// The top of its stack, whose frames the caller may then write. `at` is that of the running coroutine.
     pub fn top(&self, at: At) -> Activation {
+        at.vm.heap.barrier(&self.header);
         if self.status() == Status::Running { at.activation } else { self.waiting.get() }
     }
 
-    pub fn is_yieldable(&self, vm: &Vm) -> bool {
-        Gc::of(self) != vm.main_thread
-            && (self.status() != Status::Running || vm.native_depth.get() == self.base_depth.get())
-    }
-
     /// Runs it until it yields or returns. An error is left pending, and has passed no message handler.
+    #[inline(always)]
     pub fn resume(&'static self, at: At, values: Results) -> Outcome<Results> {
-        let vm = at.vm;
-        match self.status() {
-            Status::Fresh | Status::Suspended if vm.is_nested_too_deep() => return Err(vm.fail("C stack overflow")),
-            Status::Fresh if !self.fiber.start(vm.runtime, || self.run(vm)) => return Err(vm.out_of_memory()),
-            Status::Fresh | Status::Suspended => {}
-            Status::Running | Status::Normal => return Err(vm.fail("cannot resume non-suspended coroutine")),
-            Status::Failed | Status::Dead => return Err(vm.fail("cannot resume dead coroutine")),
+        if self.status() != Status::Suspended || at.vm.is_nested_too_deep() {
+            self.start(at.vm)?;
         }
         self.switch(at, Ok(values))
+    }
+
+    /// Gives a fresh one its stack. For any other, it says why it cannot be resumed.
+    #[inline(never)]
+    fn start(&'static self, vm: &'static Vm) -> Outcome<()> {
+        match self.status() {
+            Status::Fresh if !vm.is_nested_too_deep() => {
+                self.fiber.start(vm.runtime, move || self.run(vm)).then_some(()).ok_or_else(|| vm.out_of_memory())
+            }
+            Status::Fresh | Status::Suspended => Err(vm.fail("C stack overflow")),
+            Status::Running | Status::Normal => Err(vm.fail("cannot resume non-suspended coroutine")),
+            Status::Failed | Status::Dead => Err(vm.fail("cannot resume dead coroutine")),
+        }
     }
 
     /// Closes its pending variables, unless it is running or normal. Gives the error that it is left with.
@@ -82,20 +100,22 @@ impl Coroutine {
         let cause = match self.status.replace(Status::Dead) {
             Status::Suspended => Cause::Closing,
             Status::Failed => Cause::ClosingAfterError,
-            _ => return Ok(()),
+            _ => {
+                self.value.take();
+                return Ok(());
+            }
         };
-        if at.vm.is_nested_too_deep() {
-            return Err(at.vm.fail("C stack overflow"));
-        }
-        let outcome = self.switch(at, Err(at.vm.unwind(cause, self.value.take())));
+        _ = self.switch(at, Err(at.vm.unwind(cause, self.value.take())));
         match at.vm.pending.get() {
             (Cause::Closing, _) => Ok(()),
-            (_, error) => outcome.map(drop).map_err(|Unwind| at.vm.unwind(Cause::Error, error)),
+            (Cause::ClosingAfterError, error) => Err(at.vm.unwind(Cause::Error, error)),
+            _ => Err(Unwind),
         }
     }
 
     /// Unwinds the stack of one that nothing refers to. That runs no Lua code.
     pub fn abandon(&self, vm: &'static Vm) {
+        self.hook.replace(vm, HookSettings::default());
         if let Status::Suspended | Status::Failed = self.status.replace(Status::Dead) {
             let (pending, depth, transfer) = (vm.pending.get(), vm.native_depth.get(), vm.transfer.get());
             vm.transfer.set(Err(vm.unwind(Cause::Abandoned, Value::NIL)));
@@ -106,6 +126,7 @@ impl Coroutine {
         }
     }
 
+    #[inline(always)]
     fn switch(&self, at: At, message: Outcome<Results>) -> Outcome<Results> {
         let (vm, depth) = (at.vm, at.vm.native_depth.get());
         let resumer = vm.current_thread.replace(Gc::of(self));
@@ -113,9 +134,9 @@ impl Coroutine {
         self.resumer.set(Some(resumer));
         self.status.set(Status::Running);
         vm.heap.barrier(&self.header);
-        // One that is being closed starts deeper than its base, so that its closing methods cannot yield.
+        // Closing adds no depth here, since each closing method is fenced.
         self.base_depth.set(depth + usize::from(message.is_ok()));
-        vm.native_depth.set(depth + 1);
+        vm.native_depth.set(self.base_depth.get());
         vm.transfer.set(message);
         if !self.fiber.resume(vm.runtime) {
             self.status.set(Status::Dead);
@@ -131,10 +152,14 @@ impl Coroutine {
     /// The whole life of its fiber.
     fn run(&self, vm: &'static Vm) {
         let at = At { vm, activation: Activation::NONE };
-        vm.transfer.set(vm.transfer.get().and_then(|values| at.call_with_results(self.value.take(), values)));
+        let outcome = vm.transfer.get().and_then(|values| at.call_with_results(self.value.take(), values));
+        // An error that has passed no handler has unwound the stack, and is still to be reported by `close`.
+        let has_failed = outcome.is_err() && vm.pending.get().0 == Cause::Error;
+        vm.transfer.set(if has_failed { Coroutine::suspend(at, outcome) } else { outcome });
     }
 
     /// Its frames have changed since the collector last saw them.
+    #[inline(always)]
     fn stop(&self, at: At, status: Status) {
         self.status.set(status);
         self.waiting.set(at.activation);
@@ -142,6 +167,7 @@ impl Coroutine {
     }
 
     /// Goes back to the resumer with these values, or with the pending error.
+    #[inline(always)]
     pub fn suspend(at: At, message: Outcome<Results>) -> Outcome<Results> {
         let (vm, this) = (at.vm, at.vm.current_thread.get());
         assert!(this != vm.main_thread, "the main thread has no resumer");
@@ -151,6 +177,16 @@ impl Coroutine {
         // SAFETY: the current thread is the one whose fiber is running.
         unsafe { this.fiber.suspend() };
         vm.transfer.get()
+    }
+}
+
+#[graph]
+impl Coroutine {
+    #[boundary(reads)]
+    #[inline(always)]
+    pub fn is_yieldable(&self, vm: &Vm) -> bool {
+        Gc::of(self) != vm.main_thread
+            && (self.status() != Status::Running || vm.native_depth.get() == self.base_depth.get())
     }
 }
 

@@ -52,23 +52,29 @@ pub struct Definition {
     pub is_vararg: bool,
     /// Every declaration. A site names the innermost one in scope, and each names the one before it.
     pub locals: RefCell<Vec<Local>>,
+    /// The lines that have code, in no order and with repetitions.
+    pub lines: RefCell<Vec<Line>>,
     /// The objects that the tree refers to.
     kept: RefCell<HashSet<Gc<Header>>>,
 }
 
+#[derive(Clone)]
 pub struct Local {
     pub name: Text,
     pub slot: Slot,
     /// If it is captured, the slot holds a cell.
     pub variable: Option<Gc<Variable>>,
+    /// A loop relies on what the slot holds.
+    pub is_loop_state: bool,
     pub previous: Option<u32>,
 }
 
 impl Definition {
     pub fn new(origin: &Rc<Origin>, ordinal: usize, source: &ast::Function) -> Definition {
         let ast::Function { first_line, last_line, is_vararg, .. } = *source;
-        let (origin, parameters, (locals, kept)) = (Rc::clone(origin), source.parameters.len(), Default::default());
-        Definition { origin, ordinal, first_line, last_line, parameters, is_vararg, locals, kept }
+        let (origin, parameters, (locals, lines, kept)) =
+            (Rc::clone(origin), source.parameters.len(), Default::default());
+        Definition { origin, ordinal, first_line, last_line, parameters, is_vararg, locals, lines, kept }
     }
 
     /// Keeps an object for as long as the tree. Once the prototype exists, only one that was born old may be added.

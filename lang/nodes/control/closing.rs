@@ -1,10 +1,6 @@
 //! The scope of a to-be-closed variable.
 
-use crate::{
-    nodes::prelude::*,
-    runtime::{At, Cause},
-};
-use std::cell::Cell;
+use crate::{nodes::prelude::*, runtime::At};
 use trufa_pe::boundary;
 
 #[derive(Debug)]
@@ -57,21 +53,9 @@ fn close(at: At, value: Value, results: Results) -> Outcome<Results> {
     at.keeping_results(results, |at| call_method(at, value, Value::NIL))
 }
 
-/// An error in the method replaces the pending one, but does not stop a coroutine from being closed.
 #[boundary(runs_guest)]
 fn close_while_unwinding(at: At, value: Value) -> Unwind {
-    let (vm, (cause, error)) = (at.vm, at.vm.pending.get());
-    let call = |at: At| at.keeping(&[Cell::new(error)], |at| call_method(at, value, error));
-    let outcome = match cause {
-        Cause::Abandoned => return Unwind,
-        Cause::Error => call(at),
-        Cause::Closing | Cause::ClosingAfterError => at.guarded(None, call),
-    };
-    match outcome {
-        Ok(()) => vm.unwind(cause, error),
-        Err(Unwind) if cause == Cause::Error => Unwind,
-        Err(Unwind) => vm.unwind(Cause::ClosingAfterError, vm.pending.get().1),
-    }
+    at.interrupt_unwinding(|at, error| call_method(at, value, error))
 }
 
 fn call_method(at: At, value: Value, error: Value) -> Outcome<()> {

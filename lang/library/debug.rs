@@ -1,5 +1,0 @@
-//! `debug`.
-
-use super::prelude::*;
-
-pub fn open(_debug: Module) {}
