@@ -7,6 +7,8 @@ use crate::{
 };
 use std::fmt::Display;
 
+pub const NOT_INTEGRAL: &str = "number has no integer representation";
+
 #[graph]
 impl Call {
     #[inline(always)]
@@ -41,7 +43,7 @@ impl Call {
     pub fn integer(self, position: usize) -> Outcome<i64> {
         match self.number(position)?.to_integer() {
             Some(integer) => Ok(integer),
-            None => Err(self.refuse(position, "number has no integer representation")),
+            None => Err(self.refuse(position, NOT_INTEGRAL)),
         }
     }
 
@@ -128,7 +130,7 @@ impl Call {
 }
 
 #[boundary(allocates)]
-fn numeral(vm: &Vm, number: Number) -> Gc<Str> {
+pub fn numeral(vm: &Vm, number: Number) -> Gc<Str> {
     let mut text = Vec::new();
     number.write(&mut text);
     vm.string(text)
@@ -136,7 +138,7 @@ fn numeral(vm: &Vm, number: Number) -> Gc<Str> {
 
 #[boundary(runs_guest, cold)]
 #[cold]
-fn wrong_type(at: At, position: usize, expected: &'static str, argument: Option<Value>) -> Unwind {
+pub fn wrong_type(at: At, position: usize, expected: &'static str, argument: Option<Value>) -> Unwind {
     let got = match argument {
         None => "no value".into(),
         Some(value) => match at.vm.metamethod(value, Event::Name).as_string() {
@@ -160,7 +162,7 @@ fn complain(at: At, message: &'static str) -> Unwind {
     at.blame_caller(message)
 }
 
-fn bad_argument(at: At, position: usize, problem: impl Display) -> Unwind {
+pub fn bad_argument(at: At, position: usize, problem: impl Display) -> Unwind {
     let mut levels = at.levels();
     let level = levels.next().expect("a built-in function is running");
     let (name, is_method) = match level.name() {

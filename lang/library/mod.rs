@@ -1,17 +1,22 @@
 //! The standard library.
 
 mod arguments;
+mod attempt;
 mod base;
+mod builder;
 mod coroutine;
 pub mod debug;
 mod io;
 mod math;
 mod os;
 mod package;
+mod state;
 mod string;
 mod system;
 mod table;
 mod utf8;
+
+pub use state::State;
 
 use crate::{
     heap::Gc,
@@ -23,7 +28,7 @@ use crate::{
 
 /// What nearly every library file needs.
 mod prelude {
-    pub(super) use super::{Module, intrinsics};
+    pub(super) use super::{Module, intrinsics, state::Word};
     pub use crate::{
         heap::Gc,
         nodes::{Builtin, Call},
@@ -50,6 +55,7 @@ const LIBRARIES: [(&str, Opener); 9] = [
 
 /// Opens every library.
 pub fn open(vm: &'static Vm) {
+    vm.library.open(vm);
     let loaded = Table::new(vm);
     vm.registry().set_named(vm, "_LOADED", loaded);
     base::open(Module { vm, table: vm.globals() });

@@ -21,6 +21,6 @@ pub use hooks::{Hook, HookSettings};
 pub use interrupts::Request;
 pub use language::{Activation, Arguments, Callee, Exit, Frame, Lua};
 pub use levels::{Level, Levels, Transfer};
-pub use results::{MOST_VALUES, Results};
+pub use results::{Buffer as ResultBuffer, MOST_VALUES, Results, Slots as ResultSlots};
 pub use site::{At, Guard, Name, NameKind, Role, Site};
 pub use vm::{OwnedVm, Vm};

@@ -32,7 +32,7 @@ pub struct Buffer {
 }
 
 #[repr(C)]
-struct Slots(Trailing<Value>);
+pub struct Slots(Trailing<Value>);
 
 impl Buffer {
     pub fn new() -> Buffer {

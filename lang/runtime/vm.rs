@@ -19,6 +19,7 @@ pub struct Vm {
     pub heap: &'static Heap,
     pub strings: Strings,
     pub shapes: Shapes,
+    pub library: crate::library::State,
     pub(super) results: Buffer,
     /// What `Unwind` stands for.
     pub pending: Cell<(Cause, Value)>,
@@ -78,6 +79,7 @@ impl OwnedVm {
             type_names: Value::TYPE_NAMES.map(name),
             strings,
             shapes: Shapes::new(heap),
+            library: Default::default(),
             results: Buffer::new(),
             pending: Cell::new((Cause::Error, Value::NIL)),
             transfer: Cell::new(Ok(Results::NONE)),

@@ -113,6 +113,24 @@ impl Table {
         }
     }
 
+    /// Copies so many elements to another place, which may overlap, if both are in the array part.
+    #[boundary(writes(Elements, Tags))]
+    pub fn move_elements(&self, from: i64, to: i64, count: i64) -> bool {
+        let (elements, capacity) = (self.elements.get(), self.capacity());
+        let (from, to, count) = (from as usize, to as usize, count as usize);
+        if count > capacity || from.max(to) > capacity - count {
+            return false;
+        }
+        let (payloads, tags) =
+            (elements.payloads.address(0) as *mut u64, elements.payloads.address(capacity) as *mut u8);
+        // SAFETY: both ranges are below the capacity. The table held these values before, so it needs no barrier.
+        unsafe {
+            payloads.add(to).copy_from(payloads.add(from), count);
+            tags.add(to).copy_from(tags.add(from), count);
+        }
+        true
+    }
+
     /// Gives a new table an array part for so many items, at most a few hundred. The caller sets each before anything
     /// else is done. If the count is a constant, the part is virtual.
     #[inline(always)]

@@ -37,8 +37,8 @@ pub use logical::{Logical, Not};
 pub use modulo::Modulo;
 pub use multiply::Multiply;
 pub use negate::Negate;
-pub use operation::{Binary, Negated, Operator, Swapped, Unary};
-pub use power::Power;
+pub use operation::{Binary, Negated, Operation, Operator, Overloads, Swapped, Unary};
+pub use power::{Power, general_power};
 pub use shift::{ShiftLeft, ShiftRight};
 pub use subtract::Subtract;
 

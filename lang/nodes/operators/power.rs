@@ -30,6 +30,6 @@ fn power(base: f64, exponent: f64) -> f64 {
 }
 
 #[trufa_pe::boundary(pure)]
-fn general_power(base: f64, exponent: f64) -> f64 {
+pub fn general_power(base: f64, exponent: f64) -> f64 {
     base.powf(exponent)
 }

@@ -31,17 +31,11 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// Parses a pattern for `find`, `match` or `gsub`, where a leading `^` anchors it.
+    /// A leading `^` anchors it.
     pub fn new(source: &[u8]) -> Self {
-        let Some(rest) = source.strip_prefix(b"^") else { return Self::unanchored(source) };
-        let (items, captures) = item::parse(rest);
-        Self { items, captures, scan: Scan::Anchored }
-    }
-
-    /// Parses a pattern for `gmatch`, where a leading `^` stands for itself.
-    pub fn unanchored(source: &[u8]) -> Self {
-        let (items, captures) = item::parse(source);
-        Self { scan: Scan::of(&items), items, captures }
+        let anchored = source.strip_prefix(b"^");
+        let (items, captures) = item::parse(anchored.unwrap_or(source));
+        Self { scan: if anchored.is_some() { Scan::Anchored } else { Scan::of(&items) }, items, captures }
     }
 
     /// The first match at or after `start`. There is none when `start` is past the end of the subject.
@@ -90,8 +84,10 @@ pub fn find_plain(subject: &[u8], needle: &[u8], start: usize) -> Option<Range<u
 /// How far a run of matches over one subject has got.
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor {
-    position: usize,
-    follows_match: bool,
+    /// Where the search goes on.
+    pub position: usize,
+    /// Whether a match has ended there.
+    pub follows_match: bool,
 }
 
 impl Cursor {
@@ -110,17 +106,13 @@ pub struct Match {
 }
 
 impl Match {
-    /// The pattern's own captures, which `find` returns after the range.
-    pub fn captures(&self) -> impl ExactSizeIterator<Item = Result<Capture, PatternError>> {
-        (0..self.captures.len()).map(|index| self.value(index))
+    /// How many captures the pattern has.
+    pub fn capture_count(&self) -> usize {
+        self.captures.len()
     }
 
-    /// The captures, or the whole match if there are none: what `match`, `gmatch` and `gsub` pass on.
-    pub fn values(&self) -> impl ExactSizeIterator<Item = Result<Capture, PatternError>> {
-        (0..self.captures.len().max(1)).map(|index| self.value(index))
-    }
-
-    /// One of the [`values`](Self::values), counted from zero.
+    /// A capture, counted from zero. The whole match stands in for the first if there is none.
+    #[inline]
     pub fn value(&self, index: usize) -> Result<Capture, PatternError> {
         match self.captures.get(index) {
             Some((CaptureKind::Text, span)) => Ok(Capture::Text(span.start..span.end)),

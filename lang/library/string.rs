@@ -1,5 +1,0 @@
-//! `string`.
-
-use super::prelude::*;
-
-pub fn open(_string: Module) {}

@@ -1,0 +1,27 @@
+//! `string`, and the metatable of strings.
+
+mod arithmetic;
+mod format;
+mod pack;
+mod patterns;
+mod search;
+mod slices;
+mod substitute;
+mod whole;
+
+pub use patterns::Patterns;
+
+use super::{attempt::routines, prelude::*};
+
+pub fn open(string: Module) {
+    slices::open(string);
+    whole::open(string);
+    search::open(string);
+    pack::open(string);
+    routines!(string, "format": format::format, "gsub": substitute::substitute);
+
+    let metatable = Module::new(string.vm);
+    arithmetic::open(metatable);
+    metatable.set("__index", string.table);
+    string.vm.set_metatable(string.vm.string("").into(), Some(metatable.table));
+}

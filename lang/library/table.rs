@@ -1,5 +1,0 @@
-//! `table`.
-
-use super::prelude::*;
-
-pub fn open(_table: Module) {}
