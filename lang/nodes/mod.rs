@@ -57,7 +57,7 @@ pub enum Flow {
     Break,
     Goto(Label),
     Return(Results),
-    /// A tail call has been made, and this is how it ended.
+    /// The same, where hooks have nothing more to see: they have been called, or a tail call has been made.
     Returned(Results),
     /// The caller is to make this call.
     TailCall(Results),

@@ -76,10 +76,10 @@ pub struct Pair {
 
 #[derive(Clone, Copy, Debug, Flat)]
 pub enum Order {
-    /// The first is stable, or the second calls nothing.
+    /// The first is a constant, or the second calls nothing.
     Plain,
     Parked(Slot),
-    /// The first is a captured local. The reference reads it after the second has had its chance to assign it.
+    /// The first is a local. It is read after the second has had its chance to assign it, if only through `debug`.
     Reversed,
 }
 
@@ -98,7 +98,7 @@ impl Pair {
             }
             Order::Reversed => {
                 let right = self.right.node.evaluate(frame)?;
-                Ok((self.left.node.evaluate(frame)?, right))
+                Ok((self.left.evaluate(frame)?, right))
             }
         }
     }

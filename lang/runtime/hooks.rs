@@ -70,6 +70,28 @@ impl Site {
         if frame.context().has_no_hooks.holds() { Ok(()) } else { self.at(frame).hook_step(self.line) }
     }
 
+    /// As `step`, for values that are in no slot.
+    #[inline(always)]
+    pub fn step_holding(&self, frame: Frame, values: Results) -> Outcome<Results> {
+        frame.mark(self);
+        if frame.context().has_no_hooks.holds() {
+            Ok(values)
+        } else {
+            self.at(frame).hook_step_holding(self.line, values)
+        }
+    }
+
+    /// `step` and then `back_edge`, for a jump that is code of this line.
+    #[inline(always)]
+    pub fn step_back(&self, frame: Frame) -> Outcome<()> {
+        frame.mark(self);
+        if !frame.context().has_no_hooks.holds() {
+            self.at(frame).hook_step(self.line)?;
+            self.at(frame).hook_back_edge()?;
+        }
+        self.poll(frame)
+    }
+
     /// A loop goes round again: the poll, after which any line is a new one.
     #[inline(always)]
     pub fn back_edge(&self, frame: Frame) -> Outcome<()> {
@@ -108,6 +130,15 @@ impl At {
             self.call_hook(&self.vm.hidden_sites.hook, &[], "line", Value::integer(line.into()))?;
         }
         Ok(())
+    }
+
+    #[boundary(runs_guest)]
+    #[cold]
+    fn hook_step_holding(self, line: Line, values: Results) -> Outcome<Results> {
+        if self.active_hook().is_none_or(|hook| hook.last_line.get() == line) {
+            return Ok(values);
+        }
+        self.keeping_results(values, |at| at.hook_step(line))
     }
 
     #[boundary(runs_guest)]

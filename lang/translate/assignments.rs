@@ -3,6 +3,7 @@
 use super::{
     Storage, Translator,
     expressions::{Term, is_quiet},
+    lines::NO_LINE,
 };
 use crate::{
     nodes::{
@@ -25,16 +26,18 @@ enum Place<'a> {
 }
 
 impl Translator<'_> {
-    /// Evaluates the values into so many slots from `top` on, which the caller then pushes.
-    pub(super) fn adjusted(&mut self, values: &[ast::Expression], count: usize) -> Box<dyn Statement> {
+    /// Evaluates the values into so many slots from `top` on, which the caller then pushes, and uses on this line.
+    pub(super) fn adjusted(&mut self, values: &[ast::Expression], count: usize, line: Line) -> Box<dyn Statement> {
         match values {
-            [value] if count == 1 => Box::new(SetLocal { slot: self.top(), value: self.operand(value) }),
-            _ => Box::new(SetLocals { values: self.list(values, true), count }),
+            [value] if count == 1 => {
+                Box::new(SetLocal { slot: self.top(), value: self.operand_leading_to(line, value) })
+            }
+            _ => Box::new(SetLocals { values: self.list(values, true, line), count }),
         }
     }
 
     pub(super) fn declaration(&mut self, locals: &[LocalId], values: &[ast::Expression]) -> Box<dyn Statement> {
-        let mut steps = vec![self.adjusted(values, locals.len())];
+        let mut steps = vec![self.adjusted(values, locals.len(), NO_LINE)];
         steps.extend(locals.iter().filter_map(|local| Some(Box::new(self.declare(*local)?) as _)));
         self.sequence(steps)
     }
@@ -85,7 +88,10 @@ impl Translator<'_> {
     fn single_assignment(&mut self, target: &Target, value: &ast::Expression, line: Line) -> Box<dyn Statement> {
         match self.place(target) {
             Place::Variable(variable) => {
-                let value = self.operand(value);
+                // The reference has an operator write its result straight to a local.
+                let is_direct = matches!(target, Target::Local(_))
+                    && matches!(value, ast::Expression::Unary(_) | ast::Expression::Binary(_));
+                let value = self.operand_leading_to(if is_direct { NO_LINE } else { line }, value);
                 self.set_variable(variable, value)
             }
             Place::Field(object, name) => {
@@ -93,7 +99,7 @@ impl Translator<'_> {
                 let is_late =
                     matches!(target, Target::Global { .. } | Target::Field { table: ast::Expression::Upvalue(_), .. });
                 let (operands, [object, _]) =
-                    self.pair(Term { is_own_cell: object.is_own_cell || is_late, ..object }, value);
+                    self.pair(Term { is_own_cell: object.is_own_cell || is_late, ..object }, value, line);
                 let defines =
                     matches!(value, ast::Expression::Function(_)) && self.source.first_line == 0 && self.loops == 0;
                 self.set_field(operands, object, name, defines, line)
@@ -108,7 +114,7 @@ impl Translator<'_> {
                     Box::new(SetIndex {
                         object,
                         key,
-                        value: this.operand(value),
+                        value: this.operand_leading_to(line, value),
                         parked: parked.into(),
                         writer: Default::default(),
                         site,
@@ -151,7 +157,7 @@ impl Translator<'_> {
                 variable => (variable, None),
             });
         }
-        steps.push(self.adjusted(values, targets.len()));
+        steps.push(self.adjusted(values, targets.len(), line));
         let slots: Vec<_> = targets.iter().map(|_| Operand::slot(self.push())).collect();
         for ((place, key), value) in places.into_iter().zip(slots).rev() {
             steps.push(match (place, key) {

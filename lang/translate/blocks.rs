@@ -1,6 +1,6 @@
 //! Blocks, with their labels and the scopes of their to-be-closed variables.
 
-use super::{Storage, Translator};
+use super::{Storage, Translator, lines::NO_LINE};
 use crate::{
     nodes::{
         Label, Operand, Statement,
@@ -27,6 +27,15 @@ impl Translator<'_> {
         self.rest(Rest { statements: &block.statements, until, last_line: block.last_line })
     }
 
+    /// Its locals stay in scope for the function's last line, unless a jump may skip them or they are closed by then.
+    pub(super) fn function_body(&mut self, block: &ast::Block) -> Block {
+        let rest = Rest { statements: &block.statements, until: None, last_line: block.last_line };
+        if rest.statements.iter().any(|each| self.label(each).is_some() || self.closed_by(each).is_some()) {
+            return self.rest(rest);
+        }
+        Block { steps: self.forward(rest), first: None }
+    }
+
     fn rest(&mut self, rest: Rest) -> Block {
         let is_loop_head =
             |statement: &ast::Statement| self.label(statement).is_some_and(|(_, label)| label.targeted_backward);
@@ -36,7 +45,7 @@ impl Translator<'_> {
     }
 
     fn forward(&mut self, rest: Rest) -> Box<[Step]> {
-        let (site, mut segments) = (self.site(0), self.segments(rest));
+        let (site, mut segments) = (self.site(NO_LINE), self.segments(rest));
         if segments.len() == 1 {
             return segments.remove(0).body.steps;
         }
@@ -44,13 +53,13 @@ impl Translator<'_> {
     }
 
     fn goto_loop(&mut self, rest: Rest) -> Box<[Step]> {
-        let (before, resumption) = (self.site(0), self.push());
+        let (before, resumption) = (self.site(NO_LINE), self.push());
         let start = Step {
             site: before,
             statement: Box::new(SetLocal { slot: resumption, value: Operand::constant(Value::integer(0)) }),
         };
         self.loops += 1;
-        let (site, segments) = (self.site(0), self.segments(rest));
+        let (site, segments) = (self.site(NO_LINE), self.segments(rest));
         self.loops -= 1;
         let live = segments.iter().map(|segment| segment.site.live).max().expect("there is a segment");
         let body = GotoLoop { back_edge: segments[1].site.clone(), segments: Segments(segments.into()), resumption };
@@ -70,7 +79,7 @@ impl Translator<'_> {
     }
 
     fn segments(&mut self, rest: Rest) -> Vec<Segment> {
-        let ((own, inner, labels), outside) = (self.split(rest), self.site(0));
+        let ((own, inner, labels), outside) = (self.split(rest), self.site(NO_LINE));
         let mut pieces = vec![(None, outside.clone(), Vec::new())];
         let mut until = rest.until;
         for statement in own {
@@ -98,12 +107,12 @@ impl Translator<'_> {
         let slot = match self.storage(variable) {
             Storage::Slot(slot) => slot,
             Storage::Cell(captured) => {
-                let (site, slot) = (self.site(0), self.push());
+                let (site, slot) = (self.site(NO_LINE), self.push());
                 steps.push(Step { site, statement: Box::new(SetLocal { slot, value: Operand::node(captured) }) });
                 slot
             }
         };
-        let site = self.site(0);
+        let site = self.site(NO_LINE);
         let statement: Box<dyn Statement> =
             Box::new(self.closing(slot, self.variable_name(variable), line, inner.last_line, |this| this.rest(inner)));
         steps.push(Step { site, statement });
@@ -121,9 +130,10 @@ impl Translator<'_> {
             Site { names: [Some(name)].into(), ..self.site(first_line) },
             self.operation_site(last_line, Event::Close, []),
         );
-        self.closing += 1;
+        self.closing.push(slot);
         let body = self.scoped(body);
-        self.closing -= 1;
+        self.closing.pop();
+        self.step_site(last_line);
         Closing { slot, body, has_value: Default::default(), start, end }
     }
 

@@ -1,31 +1,46 @@
 //! Calls, returns and lists of expressions.
 
-use super::{Translator, expressions::Term};
+use super::{Translator, expressions::Term, lines::NO_LINE};
 use crate::{
     nodes::{
         Multiple, Statement,
-        calls::{Callable, Invocation, List, Return, ReturnOne, TailCall},
+        calls::{Callable, Departure, Invocation, List, Return, ReturnOne, TailCall},
         tables::FieldReader,
     },
     runtime::{Event, Name, NameKind, Role, Site},
-    syntax::ast::{self, Suffix},
+    syntax::ast::{self, Line, Suffix},
 };
 use trufa_truffle::Slot;
 
 impl Translator<'_> {
-    /// The values go to the slots from `top` on, which are free again afterwards.
+    /// The values go to the slots from `top` on, which are free again afterwards. What uses them is on this line.
     pub(super) fn list<'e>(
         &mut self,
-        expressions: impl IntoIterator<Item = &'e ast::Expression>,
+        expressions: impl IntoIterator<Item = &'e ast::Expression, IntoIter: ExactSizeIterator>,
+        expands: bool,
+        line: Line,
+    ) -> List {
+        let expressions = expressions.into_iter();
+        let count = expressions.len();
+        self.list_on_lines(
+            expressions.zip((1..=count).map(|place| if place == count { line } else { NO_LINE })),
+            expands,
+        )
+    }
+
+    /// As `list`, with a line for what uses each value.
+    pub(super) fn list_on_lines<'e>(
+        &mut self,
+        expressions: impl Iterator<Item = (&'e ast::Expression, Line)>,
         expands: bool,
     ) -> List {
         self.scoped(|this| {
-            let (first, mut fixed, mut expressions) = (this.top(), Vec::new(), expressions.into_iter().peekable());
-            while let Some(expression) = expressions.next() {
+            let (first, mut fixed, mut expressions) = (this.top(), Vec::new(), expressions.peekable());
+            while let Some((expression, line)) = expressions.next() {
                 if expands && expressions.peek().is_none() && expression.is_multiple() {
-                    return List::new(first, fixed, Some(this.multiple(expression)));
+                    return List::new(first, fixed, Some(this.multiple_leading_to(line, expression)));
                 }
-                fixed.push(this.operand(expression));
+                fixed.push(this.operand_leading_to(line, expression));
                 this.push();
             }
             List::new(first, fixed, None)
@@ -48,10 +63,15 @@ impl Translator<'_> {
 
     pub(super) fn invocation(&mut self, callee: Term, suffix: &Suffix) -> Invocation {
         self.nodes += 2;
+        let callee = match suffix {
+            Suffix::Call { arguments, line } if arguments.is_empty() => self.leading_to(*line, callee),
+            Suffix::Method { name_line, .. } => self.leading_to(*name_line, callee),
+            _ => callee,
+        };
         let (method, arguments, name, line) = self.scoped(|this| {
             this.push();
             match suffix {
-                Suffix::Call { arguments, line } => (None, this.list(arguments, true), callee.name, *line),
+                Suffix::Call { arguments, line } => (None, this.list(arguments, true, *line), callee.name, *line),
                 Suffix::Method { name, name_line, arguments, line } => {
                     let reader = FieldReader::new(
                         this.string(name),
@@ -60,7 +80,7 @@ impl Translator<'_> {
                     this.push();
                     (
                         Some(Box::new(reader)),
-                        this.list(arguments, true),
+                        this.list(arguments, true, *line),
                         Some(Name { kind: NameKind::Method, text: name.clone() }),
                         *line,
                     )
@@ -73,15 +93,19 @@ impl Translator<'_> {
         Invocation { callable, arguments, call_site: Default::default(), spilled: Default::default(), site }
     }
 
-    pub(super) fn return_statement(&mut self, values: &[ast::Expression]) -> Box<dyn Statement> {
+    pub(super) fn return_statement(&mut self, values: &[ast::Expression], line: Line) -> Box<dyn Statement> {
         match values {
-            [value @ ast::Expression::Suffixed(call)] if value.is_multiple() && self.closing == 0 => {
+            [value @ ast::Expression::Suffixed(call)] if value.is_multiple() && self.closing.is_empty() => {
                 let invocation = self.call(call);
                 let replaced = Site { role: Role::Replaced, live: Slot(0), ..self.site(invocation.site.line) };
                 Box::new(TailCall { invocation, replaced, unwinds: Default::default(), failed: Default::default() })
             }
-            [value] if !value.is_multiple() => Box::new(ReturnOne(self.operand(value))),
-            _ => Box::new(Return(self.list(values, true))),
+            [value] if !value.is_multiple() => Box::new(ReturnOne(self.operand(value), self.departure(line))),
+            _ => Box::new(Return(self.list(values, true, NO_LINE), self.departure(line))),
         }
+    }
+
+    fn departure(&mut self, line: Line) -> Departure {
+        Departure { site: self.step_site(line), closing: self.closing[..].into() }
     }
 }

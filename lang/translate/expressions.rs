@@ -43,12 +43,12 @@ impl Term {
     }
 }
 
-/// Whether it is evaluated without calling anything.
+/// Whether it is evaluated without calling anything, not even a hook.
 pub fn is_quiet(expression: &ast::Expression) -> bool {
     use ast::Expression::*;
     match expression {
         Parenthesized(inner) => is_quiet(inner),
-        Global(_) | Table(_) | Unary(_) | Binary(_) | Concat(_) | Suffixed(_) => false,
+        Global(_) | Function(_) | Table(_) | Unary(_) | Binary(_) | Concat(_) | Suffixed(_) => false,
         _ => true,
     }
 }
@@ -74,8 +74,9 @@ impl Translator<'_> {
             Local(id) => self.variable(ast::Variable::Local(*id)),
             Upvalue(id) => self.variable(ast::Variable::Upvalue(*id)),
             Global(global) => self.variable_field(global.environment, &global.name, global.line),
-            Function(id) => Term::node(self.closure(*id), None),
-            Table(table) => self.constructor(table).into(),
+            Function(id) => self
+                .starting_on(self.source.functions[id.index()].last_line, |this| Term::node(this.closure(*id), None)),
+            Table(table) => self.starting_on(table.line, |this| this.constructor(table).into()),
             Parenthesized(inner) => self.term(inner),
             Unary(unary) => self.unary(unary),
             Binary(binary) => {
@@ -104,7 +105,7 @@ impl Translator<'_> {
         let Storage::Cell(environment) = self.storage(variable) else { return self.field(object, name, line) };
         let reader =
             FieldReader::new(self.string(name), self.operation_site(line, Event::Index, [object.name.clone()]));
-        Term::node(Global { environment, reader }, object.field_name(name.clone()))
+        self.starting_on(line, |_| Term::node(Global { environment, reader }, object.field_name(name.clone())))
     }
 
     /// An expression and the suffixes applied to it.
@@ -141,15 +142,17 @@ impl Translator<'_> {
         })
     }
 
-    /// Gives the two operands, and their names.
-    pub(super) fn pair(&mut self, left: Term, right: &ast::Expression) -> (Pair, [Option<Name>; 2]) {
+    /// Gives the two operands of an operation on this line, and their names.
+    pub(super) fn pair(&mut self, left: Term, right: &ast::Expression, line: Line) -> (Pair, [Option<Name>; 2]) {
         self.scoped(|this| {
-            let order = match left.operand.is_stable() || is_quiet(right) {
+            let left = if is_quiet(right) { this.leading_to(line, left) } else { left };
+            let order = match left.operand.as_constant().is_some() || is_quiet(right) {
                 true => Order::Plain,
-                false if left.is_own_cell => Order::Reversed,
+                false if left.is_own_cell || left.operand.is_stable() => Order::Reversed,
                 false => Order::Parked(this.push()),
             };
             let right = this.term(right);
+            let right = this.leading_to(line, right);
             (Pair { left: left.operand, right: right.operand, order }, [left.name, right.name])
         })
     }

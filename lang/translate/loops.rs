@@ -15,8 +15,8 @@ pub const HIDDEN: &str = "(for state)";
 
 impl Translator<'_> {
     pub(super) fn while_loop(&mut self, condition: &ast::Condition, body: &ast::Block) -> Box<dyn Statement> {
-        let (condition, back_edge) = (self.condition(condition), self.site(body.last_line));
-        let body = While { condition, body: self.loop_body(body, None), back_edge };
+        let condition = self.condition(condition);
+        let body = While { condition, body: self.loop_body(body, None), back_edge: self.step_site(body.last_line) };
         Box::new(Loop::new(self.vm.runtime, body, self.top()))
     }
 
@@ -27,7 +27,8 @@ impl Translator<'_> {
 
     pub(super) fn numeric_for(&mut self, source: &ast::NumericFor, line: Line) -> Box<dyn Statement> {
         let step = source.step.as_ref().unwrap_or(&ast::Expression::Integer(1));
-        let (header, site) = (self.list([&source.start, &source.limit, step], false), self.site(source.prepare_line));
+        let header = self.list([&source.start, &source.limit, step], false, source.prepare_line);
+        let site = self.site(source.prepare_line);
         self.scoped(|this| {
             let (base, live) = this.hidden_slots(3);
             let (back_edge, captured) = (this.site(line), this.declare(source.variable).into_iter().collect());
@@ -44,12 +45,12 @@ impl Translator<'_> {
     }
 
     pub(super) fn generic_for(&mut self, source: &ast::GenericFor) -> Box<dyn Statement> {
-        let header = self.list(&source.values, true);
+        let header = self.list(&source.values, true, source.prepare_line);
         self.scoped(|this| {
             let (base, live) = this.hidden_slots(4);
             let back_edge = Site {
                 names: [Some(Name::new(NameKind::ForIterator, "for iterator"))].into(),
-                ..this.site(source.call_line)
+                ..this.step_site(source.call_line)
             };
             let name = Name::new(NameKind::Local, HIDDEN);
             let repeat = this.closing(base.plus(3), name, source.prepare_line, source.body.end_line, |this| {

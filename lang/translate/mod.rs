@@ -7,6 +7,7 @@ mod assignments;
 mod blocks;
 mod calls;
 mod expressions;
+mod lines;
 mod loops;
 mod operators;
 mod statements;
@@ -54,23 +55,17 @@ fn function(
         scope: None,
         nodes: 0,
         loops: 0,
-        closing: 0,
+        closing: Vec::new(),
+        line: lines::NO_LINE,
     };
 
     let captured = source.parameters.iter().filter_map(|parameter| translator.declare(*parameter)).collect();
-    let (start, end) = (translator.site(source.first_line), translator.site(source.body.end_line));
-    let body = translator.block(&source.body, None);
+    let (site, exit) = (translator.site(source.first_line), translator.site(source.body.end_line));
+    let (body, end) = (translator.function_body(&source.body), translator.step_site(source.body.end_line));
+    let start = Site { line: translator.definition.lines.borrow()[0], ..site.clone() };
     let (parameters, is_vararg, too_few_arguments) = (source.parameters.len(), source.is_vararg, Default::default());
-    let root =
-        Box::new(FunctionRoot { parameters, is_vararg, captured, too_few_arguments, body, start: start.clone(), end });
-    Prototype::lua(
-        vm,
-        start,
-        root,
-        translator.slots as usize + Site::SPARE_SLOTS,
-        translator.nodes,
-        translator.captures,
-    )
+    let root = Box::new(FunctionRoot { parameters, is_vararg, captured, too_few_arguments, body, start, end, exit });
+    Prototype::lua(vm, site, root, translator.slots as usize + Site::SPARE_SLOTS, translator.nodes, translator.captures)
 }
 
 /// The state of one function's translation.
@@ -87,9 +82,12 @@ struct Translator<'a> {
     slots: u32,
     scope: Option<u32>,
     nodes: usize,
-    /// How many loops, and how many scopes of to-be-closed variables, are around this point.
+    /// How many loops are around this point.
     loops: usize,
-    closing: usize,
+    /// The to-be-closed variables in scope.
+    closing: Vec<Slot>,
+    /// The line that hooks have last seen when execution comes to this point.
+    line: Line,
 }
 
 /// Where a variable is.

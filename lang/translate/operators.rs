@@ -1,6 +1,6 @@
 //! Which node each operator of the syntax is.
 
-use super::{Translator, expressions::Term};
+use super::{Translator, expressions::Term, lines::NO_LINE};
 use crate::{
     nodes::{calls::List, operators::*},
     runtime::Event,
@@ -30,19 +30,24 @@ impl Translator<'_> {
             Syntax::Greater => self.apply::<Swapped<Less>>(Event::Less, left, operation),
             Syntax::GreaterEqual => self.apply::<Swapped<LessEqual>>(Event::LessEqual, left, operation),
             Syntax::And | Syntax::Or => {
+                let left = self.leading_to(operation.line, left);
                 let (right, stops_at) = (self.operand(&operation.operand), operation.operator == Syntax::Or);
+                if self.line != operation.line {
+                    self.line = NO_LINE;
+                }
                 Term::node(Logical { left: left.operand, right, stops_at, profile: Default::default() }, None)
             }
         }
     }
 
     fn apply<O: Operator>(&mut self, event: Event, left: Term, operation: &ast::Operation) -> Term {
-        let (operands, names) = self.pair(left, &operation.operand);
+        let (operands, names) = self.pair(left, &operation.operand, operation.line);
         Term::node(Binary::<O>::new(operands, self.operation_site(operation.line, event, names)), None)
     }
 
     pub(super) fn unary(&mut self, unary: &ast::Unary) -> Term {
-        let Term { operand, name, .. } = self.term(&unary.operand);
+        let term = self.term(&unary.operand);
+        let Term { operand, name, .. } = self.leading_to(unary.line, term);
         let site = |event| self.operation_site(unary.line, event, [name.clone(), name]);
         match unary.operator {
             UnaryOperator::Negate => Term::node(Unary::<Negate>::new(operand, site(Event::Negate)), None),
@@ -56,12 +61,13 @@ impl Translator<'_> {
 
     pub(super) fn concat(&mut self, concat: &ast::Concat) -> Term {
         let (operands, names): (Vec<_>, Vec<_>) = self.scoped(|this| {
-            let pushed = |expression| {
-                let Term { operand, name, .. } = this.term(expression);
+            let pushed = |(index, expression)| {
+                let (term, is_last) = (this.term(expression), index + 1 == concat.operands.len());
+                let Term { operand, name, .. } = this.leading_to(if is_last { concat.line } else { NO_LINE }, term);
                 this.push();
                 (operand, name)
             };
-            concat.operands.iter().map(pushed).unzip()
+            concat.operands.iter().enumerate().map(pushed).unzip()
         });
         let (count, site) = (operands.len(), self.operation_site(concat.line, Event::Concat, names));
         Term::node(

@@ -1,6 +1,6 @@
 //! Statements.
 
-use super::Translator;
+use super::{Translator, lines::NO_LINE};
 use crate::{
     nodes::{
         Label, Statement,
@@ -12,9 +12,7 @@ use crate::{
 impl Translator<'_> {
     pub(super) fn step(&mut self, statement: &ast::Statement) -> Step {
         use StatementKind::*;
-        // These have no code of their own before their first part, so a hook sees nothing of them.
-        let is_silent = matches!(statement.kind, Do(_) | While { .. } | Repeat { .. } | If { .. });
-        let site = self.site(if is_silent { 0 } else { statement.line });
+        let site = self.step_site(self.statement_line(statement));
         self.nodes += 1;
         let statement: Box<dyn Statement> = match &statement.kind {
             Local { locals, values } => self.declaration(locals, values),
@@ -27,7 +25,7 @@ impl Translator<'_> {
             If { arms, otherwise } => self.branch(arms, otherwise.as_ref()),
             NumericFor(header) => self.numeric_for(header, statement.line),
             GenericFor(header) => self.generic_for(header),
-            Return { values, .. } => self.return_statement(values),
+            Return { values, line } => self.return_statement(values, *line),
             Break => Box::new(Jump(None)),
             Goto(label) => Box::new(Jump(Some(self::Label(label.0)))),
             Label(_) => unreachable!("a label starts a segment"),
@@ -36,25 +34,46 @@ impl Translator<'_> {
     }
 
     pub(super) fn condition(&mut self, condition: &ast::Condition) -> Condition {
-        Condition {
-            value: self.operand(&condition.value),
-            profile: Default::default(),
-            site: self.site(condition.line),
-        }
+        use ast::Expression::*;
+        // The reference has no code for a test that cannot fail.
+        let is_certain = matches!(condition.value, Boolean(true) | Integer(_) | Float(_) | String(_));
+        let line = if is_certain { NO_LINE } else { condition.line };
+        let site = self.step_site(self.first_line(&condition.value).unwrap_or(line));
+        let line = if is_comparison(&condition.value) { NO_LINE } else { line };
+        Condition { value: self.operand_leading_to(line, &condition.value), profile: Default::default(), site }
     }
 
     fn branch(&mut self, arms: &[ast::Arm], otherwise: Option<&ast::Block>) -> Box<dyn Statement> {
-        let arms = arms
-            .iter()
-            .map(|arm| Arm { condition: self.condition(&arm.condition), body: self.block(&arm.body, None) })
-            .collect();
+        let arms = arms.iter().map(|arm| self.arm(arm)).collect();
         Box::new(If { arms, otherwise: otherwise.map(|block| self.block(block, None)).unwrap_or_default() })
+    }
+
+    fn arm(&mut self, arm: &ast::Arm) -> Arm {
+        match arm.body.statements[..] {
+            [ast::Statement { kind: StatementKind::Break, .. }] => self.conditional_break(&arm.condition),
+            _ => Arm { condition: self.condition(&arm.condition), body: self.block(&arm.body, None) },
+        }
+    }
+
+    /// The reference makes the jump part of the test, so hooks see no line for it.
+    fn conditional_break(&mut self, condition: &ast::Condition) -> Arm {
+        let steps = [Step { site: self.site(NO_LINE), statement: Box::new(Jump(None)) }].into();
+        Arm { condition: self.condition(condition), body: Block { steps, first: None } }
     }
 
     /// `if condition then break end`.
     pub(super) fn until(&mut self, condition: &ast::Condition) -> Step {
-        let body = Block { steps: [Step { site: self.site(0), statement: Box::new(Jump(None)) }].into(), first: None };
-        let arms = [Arm { condition: self.condition(condition), body }].into();
-        Step { site: self.site(0), statement: Box::new(If { arms, otherwise: Block::default() }) }
+        let arms = [self.conditional_break(condition)].into();
+        Step { site: self.site(NO_LINE), statement: Box::new(If { arms, otherwise: Block::default() }) }
     }
+}
+
+/// A comparison is its own test, on its own line.
+fn is_comparison(expression: &ast::Expression) -> bool {
+    use ast::BinaryOperator::*;
+    let ast::Expression::Binary(binary) = expression else { return false };
+    binary
+        .rest
+        .last()
+        .is_some_and(|last| matches!(last.operator, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual))
 }

@@ -1,6 +1,6 @@
 //! Indexing and constructors.
 
-use super::{Translator, expressions::Term};
+use super::{Translator, expressions::Term, lines::NO_LINE};
 use crate::{
     nodes::{
         Operand, Statement,
@@ -17,7 +17,7 @@ const ITEMS_PER_BATCH: usize = 50;
 
 impl Translator<'_> {
     pub(super) fn field(&mut self, object: Term, name: &Text, line: Line) -> Term {
-        let field_name = object.field_name(name.clone());
+        let (field_name, object) = (object.field_name(name.clone()), self.leading_to(line, object));
         let reader = FieldReader::new(self.string(name), self.operation_site(line, Event::Index, [object.name]));
         Term::node(Field { object: object.operand, reader }, field_name)
     }
@@ -25,7 +25,7 @@ impl Translator<'_> {
     pub(super) fn index(&mut self, object: Term, key: &ast::Expression, line: Line) -> Term {
         let is_small_integer = matches!(key, ast::Expression::Integer(0..=255));
         let name = object.field_name(if is_small_integer { &b"integer index"[..] } else { b"?" }.into());
-        let (operands, [object, _]) = self.pair(object, key);
+        let (operands, [object, _]) = self.pair(object, key, line);
         Term::node(
             Index { operands, reader: Default::default(), site: self.operation_site(line, Event::Index, [object]) },
             name,
@@ -46,10 +46,13 @@ impl Translator<'_> {
     fn plain_constructor(&mut self, fields: &[ast::Field]) -> Operand {
         let keys: Vec<_> = fields.iter().filter_map(name_of).map(|name| self.string(name)).collect();
         let shape = self.definition.keep(self.vm.shapes.of_constructor(self.vm, &keys));
-        let values = fields.iter().map(|(ast::Field::Positional(value) | ast::Field::Keyed { value, .. })| value);
+        let values = fields.iter().map(|field| match field {
+            ast::Field::Positional(value) => (value, NO_LINE),
+            ast::Field::Keyed { value, line, .. } => (value, *line),
+        });
         let (fixed, rest) = split_rest(fields);
         let is_named = fixed.iter().map(|field| name_of(field).is_some()).collect();
-        Operand::node(Constructor::new(self.list(values, rest.is_some()), is_named, shape))
+        Operand::node(Constructor::new(self.list_on_lines(values, rest.is_some()), is_named, shape))
     }
 
     fn general_constructor(&mut self, fields: &[ast::Field], keyed: usize) -> Operand {
@@ -73,7 +76,7 @@ impl Translator<'_> {
                         (name_of(field).filter(|_| keyed <= MOST_FIELDS).map(|name| self.string(name)), self.term(key));
                     Box::new(RawStore {
                         table,
-                        operands: self.pair(key, value).0,
+                        operands: self.pair(key, value, *line).0,
                         name,
                         writer: Default::default(),
                         site: self.site(*line),

@@ -121,7 +121,7 @@ impl Statement for TailCall {
             Exit::Return(results) if frame.context().has_no_hooks.holds() || !is_builtin(callee) => {
                 Ok(Flow::Returned(results))
             }
-            Exit::Return(results) => Ok(Flow::Return(results)),
+            Exit::Return(results) => Ok(Flow::Returned(site.leave(frame, results)?)),
             Exit::TailCall(call) => Ok(Flow::TailCall(call)),
             Exit::Error => {
                 self.failed.enter();

@@ -16,8 +16,10 @@ pub struct FunctionRoot {
     pub body: Block,
     /// Where hooks see the call.
     pub start: Site,
-    /// Where they see the last line, and the return.
+    /// Where they see the last line and the return, if the body runs to its end.
     pub end: Site,
+    /// Where they see a return that has had variables to close.
+    pub exit: Site,
 }
 
 #[graph]
@@ -47,15 +49,15 @@ impl FunctionRoot {
         self.take_arguments(frame);
         self.start.enter(frame)?;
         let results = match self.body.run(frame)? {
-            Flow::Return(results) => results,
-            Flow::Returned(results) => return Ok(Exit::Return(results)),
+            Flow::Return(results) => self.exit.leave(frame, results)?,
+            Flow::Returned(results) => results,
             Flow::TailCall(call) => return Ok(Exit::TailCall(call)),
             _ => {
                 self.end.step(frame)?;
-                Results::NONE
+                self.end.leave(frame, Results::NONE)?
             }
         };
-        Ok(Exit::Return(self.end.leave(frame, results)?))
+        Ok(Exit::Return(results))
     }
 }
 

@@ -15,5 +15,5 @@ pub use call_site::CallSite;
 pub use function::FunctionRoot;
 pub use list::{Evaluated, List, spread};
 pub use metamethod::Metamethod;
-pub use returns::{Return, ReturnOne};
+pub use returns::{Departure, Return, ReturnOne};
 pub use varargs::Varargs;

@@ -3,30 +3,59 @@
 use super::{List, list::Evaluated};
 use crate::nodes::prelude::*;
 
+/// Where hooks see a `return`, with its locals still in scope.
+#[derive(Debug)]
+pub struct Departure {
+    pub site: Site,
+    /// The to-be-closed variables in scope. If one has a value, the return hook has to wait until it is closed.
+    pub closing: Box<[Slot]>,
+}
+
+#[graph]
+impl Departure {
+    #[inline(always)]
+    fn depart(&self, frame: Frame, results: Results) -> Outcome<Flow> {
+        if frame.context().has_no_hooks.holds() { Ok(Flow::Return(results)) } else { self.call_hooks(frame, results) }
+    }
+
+    #[explode]
+    #[inline(never)]
+    fn call_hooks(&self, frame: Frame, results: Results) -> Outcome<Flow> {
+        let results = self.site.step_holding(frame, results)?;
+        for slot in &self.closing {
+            if frame.get(*slot).is_truthy() {
+                return Ok(Flow::Return(results));
+            }
+        }
+        Ok(Flow::Returned(self.site.leave(frame, results)?))
+    }
+}
+
 /// `return value`.
 #[derive(Debug)]
-pub struct ReturnOne(pub Operand);
+pub struct ReturnOne(pub Operand, pub Departure);
 
 #[graph]
 impl Statement for ReturnOne {
     #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
-        Ok(Flow::Return(Results::one(self.0.evaluate(frame)?)))
+        self.1.depart(frame, Results::one(self.0.evaluate(frame)?))
     }
 }
 
 /// `return` with any other list.
 #[derive(Debug)]
-pub struct Return(pub List);
+pub struct Return(pub List, pub Departure);
 
 #[graph]
 impl Statement for Return {
     #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
-        Ok(Flow::Return(match self.0.evaluate(frame)? {
+        let results = match self.0.evaluate(frame)? {
             Evaluated::InFrame(count) => collect(frame, self.0.first, count),
             Evaluated::Spilled(rest) => self.0.gather(frame, self.0.first, rest),
-        }))
+        };
+        self.1.depart(frame, results)
     }
 }
 

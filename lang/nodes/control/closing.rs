@@ -23,13 +23,17 @@ impl<Body: Statement> Statement for Closing<Body> {
             self.has_value.enter();
             check(self.start.at(frame), frame.get(self.slot))?;
         }
-        let outcome = self.body.execute(frame);
+        let outcome = match self.body.execute(frame) {
+            Ok(Flow::Next) if self.end.step(frame).is_err() => Err(Unwind),
+            outcome => outcome,
+        };
         if !self.has_value.was_entered() || !frame.get(self.slot).is_truthy() {
             return outcome;
         }
         let (at, value) = (self.end.at(frame), frame.get(self.slot));
         match outcome {
             Ok(Flow::Return(results)) => Ok(Flow::Return(close(at, value, results)?)),
+            Ok(Flow::Returned(results)) => Ok(Flow::Returned(close(at, value, results)?)),
             Ok(flow) => {
                 close(at, value, Results::NONE)?;
                 Ok(flow)

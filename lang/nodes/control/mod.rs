@@ -6,6 +6,7 @@ mod closing;
 mod generic_for;
 mod gotos;
 mod numeric_for;
+mod stepping;
 mod while_loop;
 
 pub use block::{Block, Jump, Step};
@@ -14,6 +15,7 @@ pub use closing::Closing;
 pub use generic_for::{Advance, GenericFor};
 pub use gotos::{GotoLoop, Segment, Segments};
 pub use numeric_for::{Count, NumericFor};
+pub use stepping::{StepAfter, StepAfterAll, StepBefore};
 pub use while_loop::{Repeat, While};
 
 use super::prelude::*;

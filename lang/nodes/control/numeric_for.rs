@@ -83,11 +83,11 @@ impl Count {
         } else {
             None
         };
-        if next.is_some() {
-            self.back_edge.back_edge(frame)?;
-        }
-        self.back_edge.step(frame)?;
-        let Some(next) = next else { return Ok(Some(Ok(Flow::Next))) };
+        let Some(next) = next else {
+            self.back_edge.step(frame)?;
+            return Ok(Some(Ok(Flow::Next)));
+        };
+        self.back_edge.step_back(frame)?;
         frame.set(self.base, next);
         Ok(None)
     }

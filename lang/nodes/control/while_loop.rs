@@ -21,7 +21,7 @@ impl While {
         if let Some(ending) = ending(self.body.run(frame)) {
             return Ok(Some(ending));
         }
-        self.back_edge.back_edge(frame)?;
+        self.back_edge.step_back(frame)?;
         Ok(None)
     }
 }
