@@ -6,6 +6,7 @@ mod library;
 mod nodes;
 mod runtime;
 mod syntax;
+mod system;
 mod tables;
 mod text;
 mod translate;

@@ -1,46 +1,73 @@
-//! The command line.
+//! The command line: that of the reference's `lua`, and options for the compiler.
+
+mod invocation;
+mod prompt;
+mod session;
+mod settings;
+mod signals;
 
 use crate::{
     library,
-    runtime::{Activation, At, OwnedVm},
-    tables::Table,
+    nodes::native,
+    runtime::{Activation, At, OwnedVm, Vm},
+    values::Userdata,
 };
-use std::process::ExitCode;
-use trufa_truffle::{Jit, Options};
+use invocation::{Invocation, Request};
+use std::{
+    io::{Write, stderr, stdout},
+    os::unix::ffi::OsStringExt,
+    process::ExitCode,
+};
 
-/// Runs the `trufa` command.
+/// Tools look for `Lua 5.4` at the start of this line, and for the name of the language's home at its end.
+const VERSION: &str =
+    concat!("Lua 5.4 (Trufa ", env!("CARGO_PKG_VERSION"), ")  The Lua language is by Lua.org, PUC-Rio\n");
+
+/// Runs the `trufa` command. If it runs any Lua code, it ends the process itself.
 pub fn main() -> ExitCode {
-    let environment = std::env::var("TRUFA_OPTIONS").unwrap_or_default();
-    let words = environment.split_whitespace().map(String::from).chain(std::env::args().skip(1));
-    let (flags, script): (Vec<String>, Vec<String>) = words.partition(|word| word.starts_with("--"));
-    let has = |flag: &str| flags.iter().any(|given| given == flag);
-    let mut options = Options { stress_deoptimization: has("--stress=deopt"), ..Options::default() };
-    options.jit = if has("--jit=off") {
-        Jit::Off
-    } else if has("--jit=eager") {
-        Jit::Eager
-    } else {
-        Jit::On
+    signals::end_on_closed_pipe();
+    let mut words: Vec<_> = std::env::args_os().map(OsStringExt::into_vec).collect();
+    if words.is_empty() {
+        words.push(b"trufa".into());
+    }
+    let program = String::from_utf8_lossy(&words[0]).into_owned();
+    let text = match Invocation::parse(words) {
+        Ok(Request::Run(invocation)) => run(*invocation),
+        Ok(Request::Help) => invocation::usage(&program),
+        Ok(Request::Version) => VERSION.into(),
+        Err(problem) => {
+            _ = write!(stderr(), "{program}: {problem}\n{}", invocation::usage(&program));
+            return ExitCode::FAILURE;
+        }
     };
-    (options.trace.compilation, options.trace.inlining, options.trace.deoptimization) =
-        (has("--trace=compilation"), has("--trace=inlining"), has("--trace=deopt"));
-    (options.dump.tree, options.dump.graph, options.dump.clif, options.dump.assembly) =
-        (has("--dump=ast"), has("--dump=graph"), has("--dump=clif"), has("--dump=asm"));
-    let owner = OwnedVm::new(options, has("--stress=gc"));
+    if stdout().write_all(text.as_bytes()).is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn run(invocation: Invocation) -> ! {
+    let settings = &invocation.settings;
+    let owner = OwnedVm::new(settings.options.clone(), settings.stresses_collector);
     let vm = owner.vm();
+    if settings.shows_statistics {
+        vm.shutdown.farewell.set(Some(show_statistics));
+    }
+    if invocation.ignores_environment {
+        vm.registry().set_named(vm, library::IGNORES_ENVIRONMENT, true);
+    }
     library::open(vm);
-    vm.globals().set_named(vm, "arg", Table::of(vm, script[1..].iter().map(|word| vm.string(word).into())));
-    let text = std::fs::read(&script[0]).expect("the script");
-    let outcome = vm
-        .load(&text, format!("@{}", script[0]).as_bytes(), vm.globals().into())
-        .map(|main| vm.runtime.on_new_segment(|| At { vm, activation: Activation::NONE }.call(main.into(), &mut [])));
-    if has("--stats") {
-        eprintln!("{}collections: {}", vm.runtime.statistics(), vm.heap.pacing.collections());
+    let session = native(vm, session::run, &[]);
+    let invocation = Userdata::new(vm.heap, invocation, None, 0);
+    let has_succeeded = vm.runtime.on_new_segment(|| {
+        let at = At { vm, activation: Activation::NONE };
+        let outcome = at.call_fenced(session.into(), &mut [invocation.into()]);
+        at.close_state();
+        outcome.is_ok_and(|results| results.first.is_truthy())
+    });
+    if has_succeeded.is_none() {
+        _ = writeln!(stderr(), "trufa: not enough memory");
     }
-    match outcome {
-        Ok(Some(Ok(_))) => return ExitCode::SUCCESS,
-        Err(error) => eprintln!("trufa: {}", String::from_utf8_lossy(&error.0)),
-        _ => eprintln!("trufa: {:?}", vm.pending.get().1),
-    }
-    ExitCode::FAILURE
+    vm.exit((has_succeeded != Some(true)).into())
+}
+
+fn show_statistics(vm: &Vm) {
+    _ = writeln!(stderr(), "{}collections: {}", vm.runtime.statistics(), vm.heap.pacing.collections());
 }

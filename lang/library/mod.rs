@@ -7,6 +7,7 @@ mod builder;
 mod coroutine;
 pub mod debug;
 mod io;
+mod lfs;
 mod math;
 mod os;
 mod package;
@@ -16,6 +17,8 @@ mod system;
 mod table;
 mod utf8;
 
+pub use base::loading;
+pub use package::IGNORES_ENVIRONMENT;
 pub use state::State;
 
 use crate::{

@@ -1,8 +1,8 @@
 //! Arguments and results of the functions that speak to the operating system.
 
 use super::prelude::*;
-use crate::text::before_zero;
-use std::{ffi::OsStr, io, os::unix::ffi::OsStrExt, path::Path};
+use crate::{system::describe, text::before_zero};
+use std::{any::Any, io, os::unix::process::ExitStatusExt, process::ExitStatus};
 
 impl Call {
     /// A string up to its first zero byte, as C would see it. It lives as long as that of [`Call::string`].
@@ -26,6 +26,17 @@ impl Call {
         })
     }
 
+    /// Lends what a userdata holds to code that runs no Lua.
+    pub fn with_userdata<T: Any, R>(
+        self,
+        position: usize,
+        name: &'static str,
+        run: impl FnOnce(&T) -> R,
+    ) -> Outcome<R> {
+        let userdata = self.get(position).as_userdata().filter(|userdata| userdata.data::<T>().is_some());
+        Ok(run(self.expect(position, name, userdata)?.data().expect("its type has been checked")))
+    }
+
     /// As [`Call::error`], for a message that quotes a name, which need not be UTF-8.
     pub fn error_of(self, pieces: &[&[u8]]) -> Unwind {
         match self.vm.try_string(&[self.at().position(1).as_bytes(), &pieces.concat()].concat()) {
@@ -43,6 +54,13 @@ impl Call {
         Ok(Results::of(self.vm, [Value::NIL, message, Value::integer(error.raw_os_error().unwrap_or(0).into())]))
     }
 
+    /// How a command ended, as `os.execute` gives it.
+    pub fn exit_status(self, status: ExitStatus) -> Results {
+        let (how, number) = status.signal().map_or(("exit", status.code().unwrap_or(0)), |signal| ("signal", signal));
+        let success = if status.success() { Value::TRUE } else { Value::NIL };
+        Results::of(self.vm, [success, self.vm.string(how).into(), Value::integer(number.into())])
+    }
+
     /// The value, or else a failure.
     pub fn report(self, prefix: &[&[u8]], result: io::Result<impl Into<Value>>) -> Outcome<Results> {
         match result {
@@ -50,22 +68,4 @@ impl Call {
             Err(error) => self.failure(prefix, &error),
         }
     }
-}
-
-pub fn path(bytes: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(bytes))
-}
-
-/// The text of `strerror`, without the number that Rust adds.
-pub fn describe(error: &io::Error) -> String {
-    let mut text = error.to_string();
-    text.truncate(text.find(" (os error ").unwrap_or(text.len()));
-    text
-}
-
-/// Appends bytes whose number a program controls.
-pub fn try_extend(buffer: &mut Vec<u8>, bytes: &[u8]) -> io::Result<()> {
-    buffer.try_reserve(bytes.len())?;
-    buffer.extend_from_slice(bytes);
-    Ok(())
 }

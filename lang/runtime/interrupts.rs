@@ -2,7 +2,6 @@
 
 use super::{At, Event, Frame, Outcome, Site, Unwind, Vm};
 use crate::heap::{Collection, Header};
-use std::io::Write;
 use trufa_pe::{Flat, graph, transfer_to_interpreter};
 
 /// The bits of the safepoint's requests.
@@ -75,7 +74,9 @@ impl At {
 
     /// Runs every finalizer, as the state closes. Objects that they mark for finalization are not finalized.
     pub fn finalize_all(self) {
-        self.vm.heap.doom_finalizable();
+        if !self.vm.shutdown.has_doomed_objects.replace(true) {
+            self.vm.heap.doom_finalizable();
+        }
         self.vm.heap.pacing.is_stopped.set(true);
         self.vm.is_finalizing.set(false);
         self.run_finalizers();
@@ -118,7 +119,8 @@ impl Vm {
             is_on = piece == b"@on" || (is_on && piece != b"@off");
         } else if is_on {
             let (before, after) = (if continues { "" } else { "Lua warning: " }, if is_continued { "" } else { "\n" });
-            _ = std::io::stderr().write_all(&[before.as_bytes(), piece, after.as_bytes()].concat());
+            let mut stream = self.streams.error.borrow_mut();
+            _ = stream.write(&[before.as_bytes(), piece, after.as_bytes()].concat()).and_then(|()| stream.flush());
         }
         self.warnings.set((is_on, is_continued));
     }

@@ -11,6 +11,7 @@ mod levels;
 mod operations;
 mod results;
 mod roots;
+mod shutdown;
 mod site;
 mod vm;
 

@@ -17,6 +17,8 @@ pub struct Site {
     pub live: Slot,
     /// The innermost local in scope.
     pub scope: Option<u32>,
+    /// The slots of the to-be-closed values in scope, outermost first.
+    pub closing: Box<[Slot]>,
     pub role: Role,
     pub guard: Guard,
     /// What is called here is that metamethod.
@@ -99,6 +101,7 @@ impl Site {
             line: 0,
             live: Slot(0),
             scope: None,
+            closing: Box::default(),
             role: Role::Builtin,
             guard: Guard::None,
             event: None,

@@ -1,9 +1,10 @@
 //! The state itself.
 #![allow(unsafe_code, reason = "its parts refer to each other, and are freed together")]
 
-use super::{Cause, Event, Outcome, Results, Site, results::Buffer, site::HiddenSites};
+use super::{Cause, Event, Outcome, Results, Site, results::Buffer, shutdown::Shutdown, site::HiddenSites};
 use crate::{
     heap::{Gc, Heap},
+    system::Streams,
     tables::{Shapes, Table},
     values::{Coroutine, Definition, Function, Status, Str, Strings, Value},
 };
@@ -49,6 +50,8 @@ pub struct Vm {
     pub(super) is_finalizing: Cell<bool>,
     /// Whether warnings are on, and whether the last one is to be continued.
     pub(super) warnings: Cell<(bool, bool)>,
+    pub streams: Streams,
+    pub shutdown: Shutdown,
     pub(super) anchors: OnceCell<Anchors>,
 }
 
@@ -97,6 +100,8 @@ impl OwnedVm {
             hooks: Cell::new(0),
             is_finalizing: Cell::new(false),
             warnings: Cell::default(),
+            streams: Streams::default(),
+            shutdown: Shutdown::default(),
             anchors: OnceCell::new(),
         }));
         let (globals, registry) = (Table::new(vm), Table::of(vm, [main_thread.into()].into_iter()));

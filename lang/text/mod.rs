@@ -13,7 +13,7 @@ pub mod quote;
 pub mod utf8;
 
 /// C's `isspace`, which unlike [`u8::is_ascii_whitespace`] includes the vertical tab.
-const fn is_space(byte: u8) -> bool {
+pub const fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 

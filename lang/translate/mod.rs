@@ -183,7 +183,17 @@ impl Translator<'_> {
 
     fn site(&self, line: Line) -> Site {
         let (live, scope, definition) = (self.top(), self.scope, Rc::clone(&self.definition));
-        Site { line, live, scope, role: Role::Lua, guard: Guard::None, event: None, names: Box::default(), definition }
+        Site {
+            line,
+            live,
+            scope,
+            closing: self.closing[..].into(),
+            role: Role::Lua,
+            guard: Guard::None,
+            event: None,
+            names: Box::default(),
+            definition,
+        }
     }
 
     /// The site of an operation that has a metamethod.

@@ -1,11 +1,9 @@
 //! `load`, `loadfile` and `dofile`.
 
 use crate::{
-    library::{
-        prelude::*,
-        system::{describe, path, try_extend},
-    },
+    library::prelude::*,
     runtime::At,
+    system::{describe, path, try_extend},
     text::before_zero,
 };
 use std::{fs::File, io::Read};
@@ -15,7 +13,7 @@ const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 const ESCAPE: u8 = 0x1b;
 pub const ANY_MODE: &[u8] = b"bt";
 
-pub fn open(globals: Module) {
+pub(super) fn open(globals: Module) {
     globals.natives(&[("load", load), ("loadfile", load_file), ("dofile", do_file)]);
 }
 
@@ -89,7 +87,7 @@ pub fn file(vm: &'static Vm, name: Option<&[u8]>, mode: &[u8], environment: Valu
     let mut text = Vec::new();
     let read = match name {
         Some(name) => File::open(path(name)).map_err(|error| cannot("open", error))?.read_to_end(&mut text).map(drop),
-        None => std::io::stdin().read_to_end(&mut text).map(drop),
+        None => vm.streams.reader(&vm.streams.input).read(usize::MAX, |all| try_extend(&mut text, all)).flatten(),
     };
     read.map_err(|error| cannot("read", error))?;
     let name = name.map_or(b"=stdin".to_vec(), |name| [b"@", name].concat());

@@ -5,6 +5,7 @@ mod errors;
 mod iteration;
 pub mod loading;
 mod metatables;
+mod output;
 mod values;
 
 use super::prelude::*;
@@ -17,5 +18,6 @@ pub fn open(globals: Module) {
     loading::open(globals);
     iteration::open(globals);
     metatables::open(globals);
+    output::open(globals);
     values::open(globals);
 }

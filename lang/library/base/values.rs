@@ -1,12 +1,10 @@
-//! `type`, `select`, `tonumber`, `tostring` and `print`.
+//! `type`, `select`, `tonumber` and `tostring`.
 
 use crate::{library::prelude::*, runtime::At, text::numeral, values::Tag};
-use std::io::Write;
 use trufa_pe::{in_interpreter, is_constant};
 
 pub fn open(globals: Module) {
     intrinsics!(globals, "type": type_name, "select": select, "tonumber": to_number, "tostring": to_string);
-    globals.natives(&[("print", print)]);
 }
 
 #[graph]
@@ -89,13 +87,4 @@ impl At {
         }
         Ok(vm.string(text))
     }
-}
-
-fn print(call: Call) -> Outcome<Results> {
-    for position in 1..=call.count() {
-        let text = call.at().to_string(call.get(position))?;
-        _ = std::io::stdout().write_all(&[if position > 1 { &b"\t"[..] } else { b"" }, text.bytes()].concat());
-    }
-    _ = std::io::stdout().write_all(b"\n");
-    Ok(Results::NONE)
 }

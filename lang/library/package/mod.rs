@@ -3,8 +3,8 @@
 mod paths;
 mod searchers;
 
-use super::{prelude::*, system::try_extend};
-use crate::{nodes::native, runtime::At};
+use super::{lfs, prelude::*};
+use crate::{nodes::native, runtime::At, system::try_extend};
 use std::cell::Cell;
 
 pub use paths::IGNORES_ENVIRONMENT;
@@ -15,9 +15,11 @@ const PRELOAD: &str = "_PRELOAD";
 
 pub fn open(package: Module) {
     let vm = package.vm;
-    vm.registry().set_named(vm, PRELOAD, Table::new(vm));
+    let preload = Table::new(vm);
+    preload.set_named(vm, "lfs", native(vm, lfs::load, &[]));
+    vm.registry().set_named(vm, PRELOAD, preload);
     package.set("loaded", vm.registry().named(vm, LOADED));
-    package.set("preload", vm.registry().named(vm, PRELOAD));
+    package.set("preload", preload);
     paths::open(package);
     searchers::open(package);
     vm.globals().set_named(vm, "require", native(vm, require, &[package.table.into()]));

@@ -1,7 +1,7 @@
 //! Search paths: their defaults, the environment's changes to them, and `package.searchpath`.
 
-use crate::library::{
-    prelude::*,
+use crate::{
+    library::prelude::*,
     system::{path, try_extend},
 };
 use memchr::memmem;
