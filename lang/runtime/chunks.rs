@@ -1,6 +1,6 @@
-//! From source text to a function.
+//! From source text, or a dump, to a function.
 
-use super::Vm;
+use super::{Dump, Vm, dump::DAMAGED};
 use crate::{
     heap::Gc,
     syntax, translate,
@@ -18,15 +18,44 @@ pub struct LoadError(pub Vec<u8>);
 impl Vm {
     /// The main function of a chunk, with `environment` as its `_ENV`. `name` is as `load` takes it.
     pub fn load(&'static self, text: &[u8], name: &[u8], environment: Value) -> Result<Gc<Function>, LoadError> {
-        let origin = Rc::new(Origin { name: name.into(), short_name: short_name(name), text: text.into() });
+        if text.starts_with(b"\x1b") {
+            return self.load_dump(text, environment).map_err(|reason| bad_dump(name, reason));
+        }
+        let origin = origin(name, text, false);
         let prototype = self.runtime.on_large_stack(|| match syntax::parse(text) {
-            Ok(main) => Ok(translate::chunk(self, &origin, &main)),
+            Ok(main) => Ok(translate::detached(self, &origin, &main, 0)),
             Err(error) => {
                 Err(LoadError([format!("{}:{}: ", origin.short_name, error.line).as_bytes(), &error.message].concat()))
             }
         })?;
         Ok(Function::with_values(self.heap, prototype, &[environment]))
     }
+
+    fn load_dump(&'static self, chunk: &[u8], environment: Value) -> Result<Gc<Function>, &'static str> {
+        let Dump { is_stripped, ordinal, name, text } = Dump::read(chunk)?;
+        let prototype = self.runtime.on_large_stack(|| {
+            let main = syntax::parse(text).ok()?;
+            let source = translate::find(&main, ordinal)?;
+            Some(translate::detached(self, &origin(name, text, is_stripped), source, ordinal))
+        });
+        let prototype = prototype.ok_or(DAMAGED)?;
+        let upvalues = std::iter::once(environment).chain(std::iter::repeat(Value::NIL));
+        Ok(Function::with_values(self.heap, prototype, &upvalues.take(prototype.captures.len()).collect::<Vec<_>>()))
+    }
+}
+
+fn origin(name: &[u8], text: &[u8], is_stripped: bool) -> Rc<Origin> {
+    Rc::new(Origin { name: name.into(), short_name: short_name(name), text: text.into(), is_stripped })
+}
+
+/// A chunk that is given no name is its own.
+fn bad_dump(name: &[u8], reason: &str) -> LoadError {
+    let name = match name {
+        [b'=' | b'@', rest @ ..] => rest,
+        [0x1b, ..] => b"binary string",
+        _ => name,
+    };
+    LoadError([name, b": bad binary format (", reason.as_bytes(), b")"].concat())
 }
 
 /// `=name` and `@file` stand for themselves, and anything else is the source.

@@ -102,7 +102,9 @@ impl At {
     /// As `complain`.
     #[cold]
     pub fn raise(self, message: impl Display) -> Unwind {
-        self.throw(self.vm.string(format!("{}{message}", self.position(0))).into())
+        let is_stripped = self.levels().next().is_some_and(|level| level.site.is_stripped());
+        let position = if is_stripped { "?:-1: ".into() } else { self.position(0) };
+        self.throw(self.vm.string(format!("{position}{message}")).into())
     }
 
     /// A built-in function's error, which has the position of its caller.
@@ -123,7 +125,7 @@ impl At {
 
     /// ` (local 'x')`, or nothing.
     pub fn culprit(self, operand: Option<usize>) -> String {
-        let name = operand.and_then(|operand| self.site()?.names.get(operand)?.as_ref());
+        let name = operand.and_then(|operand| self.site()?.name(operand));
         name.map(|name| format!(" ({name})")).unwrap_or_default()
     }
 

@@ -126,8 +126,11 @@ impl At {
     fn hook_step(self, line: Line) -> Outcome<()> {
         let Some(hook) = self.active_hook().filter(|_| line != 0) else { return Ok(()) };
         self.count_step(hook)?;
+        // Stripped code is all on one line, which has no number.
+        let is_stripped = self.site().is_some_and(Site::is_stripped);
+        let (line, shown) = if is_stripped { (Line::MAX, Value::NIL) } else { (line, Value::integer(line.into())) };
         if hook.last_line.replace(line) != line && hook.settings().lines {
-            self.call_hook(&self.vm.hidden_sites.hook, &[], "line", Value::integer(line.into()))?;
+            self.call_hook(&self.vm.hidden_sites.hook, &[], "line", shown)?;
         }
         Ok(())
     }

@@ -77,14 +77,18 @@ impl Level {
         caller.site().filter(|_| !self.is_tail_call)?.callee_name()
     }
 
-    /// Nothing outside Lua code.
+    /// Nothing outside Lua code, or if it is stripped.
     pub fn line(&self) -> Option<Line> {
-        Some(self.site.line).filter(|line| *line != 0)
+        Some(self.site.line).filter(|line| *line != 0 && !self.site.is_stripped())
     }
 
-    /// `chunk:line: `, or nothing outside Lua code.
+    /// `chunk:line: `, or nothing outside Lua code or if it is stripped.
     pub fn position(&self) -> String {
-        if self.site.role == Role::Lua { format!("{:?}: ", self.site) } else { String::new() }
+        if self.site.role == Role::Lua && !self.site.is_stripped() {
+            format!("{:?}: ", self.site)
+        } else {
+            String::new()
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod calls;
 mod chunks;
+mod dump;
 mod errors;
 mod events;
 mod hooks;
@@ -16,6 +17,7 @@ mod site;
 mod vm;
 
 pub use calls::DEEPEST_NATIVE;
+pub use dump::Dump;
 pub use errors::{Cause, Outcome, Unwind};
 pub use events::Event;
 pub use hooks::{Hook, HookSettings};

@@ -115,11 +115,26 @@ impl Site {
         self.role == Role::Hidden && self.names.is_empty()
     }
 
+    pub fn is_stripped(&self) -> bool {
+        self.definition.origin.is_stripped
+    }
+
+    /// How messages name an operand. Stripped code does not know which of its upvalues is `_ENV`.
+    pub fn name(&self, operand: usize) -> Option<Name> {
+        let name = self.names.get(operand)?.clone()?;
+        match name.kind {
+            NameKind::Local if self.is_stripped() => None,
+            NameKind::Upvalue if self.is_stripped() => Some(Name::new(name.kind, "?")),
+            NameKind::Global if self.is_stripped() => Some(Name { kind: NameKind::Field, ..name }),
+            _ => Some(name),
+        }
+    }
+
     /// How a function that is called from here is known.
     pub fn callee_name(&self) -> Option<Name> {
         match self.event {
             Some(event) => Some(Name::new(NameKind::Metamethod, event.name())),
-            None => self.names.first().cloned().flatten(),
+            None => self.name(0),
         }
     }
 }

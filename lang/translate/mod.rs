@@ -10,8 +10,11 @@ mod expressions;
 mod lines;
 mod loops;
 mod operators;
+mod ordinals;
 mod statements;
 mod tables;
+
+pub use ordinals::find;
 
 use crate::{
     heap::Gc,
@@ -26,22 +29,23 @@ use crate::{
 use std::rc::Rc;
 use trufa_truffle::Slot;
 
-/// The prototype of a chunk's main function.
-pub fn chunk(vm: &'static Vm, origin: &Rc<Origin>, main: &ast::Function) -> Gc<Prototype> {
-    let variable = Variable::new(vm.heap, main.upvalues[0].name.clone());
-    function(vm, origin, main, [Captured { variable, home: Home { is_local: true, index: 0 } }].into(), &mut 0)
+/// The prototype of a function that no other encloses: a chunk's main function, or one that has been dumped.
+pub fn detached(vm: &'static Vm, origin: &Rc<Origin>, source: &ast::Function, ordinal: usize) -> Gc<Prototype> {
+    let capture = |upvalue: &ast::Upvalue| Captured {
+        variable: Variable::new(vm.heap, upvalue.name.clone()),
+        home: Home { is_local: true, index: 0 },
+    };
+    function(vm, origin, source, source.upvalues.iter().map(capture).collect(), ordinal)
 }
 
-/// `started` counts the chunk's functions.
 fn function(
     vm: &'static Vm,
     origin: &Rc<Origin>,
     source: &ast::Function,
     captures: Box<[Captured]>,
-    started: &mut usize,
+    ordinal: usize,
 ) -> Gc<Prototype> {
-    let definition = Rc::new(Definition::new(origin, *started, source));
-    *started += 1;
+    let definition = Rc::new(Definition::new(origin, ordinal, source));
     let locals = vec![None; source.locals.len()];
     let mut translator = Translator {
         vm,
@@ -49,7 +53,7 @@ fn function(
         definition,
         captures,
         locals,
-        started,
+        ordinals: ordinals::of_inner(source, ordinal).collect(),
         top: 0,
         slots: 0,
         scope: None,
@@ -76,7 +80,8 @@ struct Translator<'a> {
     captures: Box<[Captured]>,
     /// The slot of each local that has been declared, and its variable if it is captured.
     locals: Vec<Option<(Slot, Option<Gc<Variable>>)>>,
-    started: &'a mut usize,
+    /// Those of the functions directly inside.
+    ordinals: Vec<usize>,
     top: u32,
     /// The highest that `top` has been.
     slots: u32,
@@ -171,7 +176,7 @@ impl Translator<'_> {
             &self.definition.origin,
             source,
             source.upvalues.iter().map(capture).collect(),
-            self.started,
+            self.ordinals[id.index()],
         );
         crate::nodes::variables::Closure { prototype: self.definition.keep(prototype) }
     }

@@ -38,6 +38,8 @@ pub struct Origin {
     /// As messages show it.
     pub short_name: String,
     pub text: Box<[u8]>,
+    /// It comes from a stripped dump, so its lines and the names of its variables are not shown.
+    pub is_stripped: bool,
 }
 
 /// A function as the source defines it. Its sites share this.

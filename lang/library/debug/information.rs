@@ -97,7 +97,7 @@ impl Report {
         let prototype = self.function.prototype();
         if !prototype.is_builtin {
             let lines = Table::new(self.vm);
-            for line in prototype.definition().lines.borrow().iter() {
+            for line in prototype.definition().lines.borrow().iter().filter(|_| !prototype.site.is_stripped()) {
                 lines.set_integer(self.vm, (*line).into(), Value::TRUE);
             }
             self.set("activelines", lines);

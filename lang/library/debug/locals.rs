@@ -28,7 +28,9 @@ fn get_local(call: Call) -> Outcome<Results> {
     let (vm, (thread, first)) = (call.vm, subject(call));
     let number = call.integer(first + 1)?;
     if let Some(function) = call.get(first).as_function() {
-        let parameter = nth(&in_scope(&function.prototype().site), number).map(|local| vm.string(&local.name));
+        let site = &function.prototype().get().site;
+        let parameter =
+            nth(&in_scope(site), number).filter(|_| !site.is_stripped()).map(|local| vm.string(&local.name));
         return Ok(Results::one(parameter.map_or(Value::NIL, Value::string)));
     }
     let (level, mut levels) = checked_level(call, thread, first)?;
@@ -105,7 +107,7 @@ impl Place {
 
     fn name(&self, level: Level) -> &[u8] {
         match self {
-            Place::Local(local) => &local.name,
+            Place::Local(local) if !level.site.is_stripped() => &local.name,
             Place::Vararg(_) => b"(vararg)",
             _ if level.site.role == Role::Lua => b"(temporary)",
             _ => b"(C temporary)",

@@ -18,6 +18,9 @@ fn upvalue(call: Call, position: usize) -> Outcome<Option<(Gc<Function>, usize)>
 }
 
 fn name(vm: &Vm, function: Gc<Function>, index: usize) -> Value {
+    if function.prototype().site.is_stripped() {
+        return vm.string("(no name)").into();
+    }
     vm.string(function.prototype().captures.get(index).map_or(&b""[..], |capture| &capture.variable.name)).into()
 }
 

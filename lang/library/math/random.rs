@@ -1,6 +1,6 @@
 //! `math.random` and `math.randomseed`. A seed gives the same numbers as it does in the reference.
 
-use crate::{library::prelude::*, values::float_to_integer};
+use crate::library::prelude::*;
 use std::{
     cell::Cell,
     hash::{BuildHasher, RandomState},
@@ -31,7 +31,7 @@ fn random(call: Call) -> Outcome<Results> {
         return Ok(Results::one(Value::integer(bits as i64)));
     }
     if low > high {
-        return Err(call.refuse(call.count(), "interval is empty"));
+        return Err(call.refuse(1, "interval is empty"));
     }
     Ok(Results::one(Value::integer(low + generator.project(bits, (high - low) as u64) as i64)))
 }
@@ -39,10 +39,7 @@ fn random(call: Call) -> Outcome<Results> {
 fn seed(call: Call) -> Outcome<Results> {
     let (first, second) = match call.count() {
         0 => (unpredictable(), unpredictable()),
-        _ => match call.number(1)? {
-            Number::Integer(integer) => (integer, call.integer_or(2, 0)?),
-            Number::Float(float) => (float_to_integer(float.floor()).unwrap_or(i64::MIN), call.integer_or(2, 0)?),
-        },
+        _ => (call.integer(1)?, call.integer_or(2, 0)?),
     };
     call.vm.library.generator.seed(first, second);
     Ok(Results::two(call.vm, first.into(), second.into()))

@@ -25,6 +25,7 @@ pub fn open(math: Module) {
     unary!(math, "sinh": sinh, "cosh": cosh, "tanh": tanh, "log10": log10);
     intrinsics!(math, "sqrt": square_root, "atan": arc_tangent, "log": logarithm, "deg": degrees, "rad": radians);
     intrinsics!(math, "pow": power, "frexp": decompose, "ldexp": compose);
+    math.set("atan2", math.table.named(math.vm, "atan"));
 }
 
 #[graph]

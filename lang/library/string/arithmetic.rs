@@ -43,6 +43,7 @@ impl<O: Overload> Builtin for Coerced<O> {
             self.no_number.enter();
             return Ok(Results::one(ask_second(call.at(), const { O::EVENT }, a, call.get(2))?));
         };
+        let a = if const { matches!(O::EVENT, Event::Negate) } { b } else { a };
         let operation = Operation { frame: call.frame, site: call.site, overloads: &self.overloads };
         Ok(Results::one(self.operator.dispatch(&self.cases, operation, a.to_value(), b.to_value())?))
     }

@@ -1,6 +1,7 @@
 //! `string`, and the metatable of strings.
 
 mod arithmetic;
+mod dump;
 mod format;
 mod pack;
 mod patterns;
@@ -18,6 +19,7 @@ pub fn open(string: Module) {
     whole::open(string);
     search::open(string);
     pack::open(string);
+    string.natives(&[("dump", dump::dump)]);
     routines!(string, "format": format::format, "gsub": substitute::substitute);
 
     let metatable = Module::new(string.vm);

@@ -12,7 +12,7 @@ use std::{
 
 /// The reference counts the elements in C's `int`.
 const MOST_ELEMENTS: i64 = i32::MAX as i64 - 1;
-/// The pivot of a longer range comes from anywhere in its middle half.
+/// Once the input looks hostile, the pivot of a longer range comes from anywhere in its middle half.
 const LONGEST_HALVED: i64 = 100;
 /// Parts whose sizes are further apart than this suggest an input that defeats the choice of pivots.
 const WORST_IMBALANCE: i64 = 128;
@@ -94,7 +94,7 @@ impl Sorter<'_> {
         let (width, quarter) = (high - low, (high - low) / 4);
         let middle = match width {
             1 => return Ok(None),
-            ..LONGEST_HALVED => low + width / 2,
+            _ if width < LONGEST_HALVED || chance == 0 => low + width / 2,
             _ => low + quarter + i64::from(chance) % (2 * quarter),
         };
         if !self.order(middle, low, true)? {
