@@ -42,6 +42,7 @@ impl Heap {
         self.finalizers.resurrect(&mut marker);
         marker.drain();
         let (has_weak_tables, lost_entries) = marker.clear_weak_tables(true);
+        marker.mark_remaining_keys();
         if has_weak_tables {
             self.is_unobserved.invalidate();
         }

@@ -26,7 +26,8 @@ impl Marker {
         self.weak.found.push((Gc::of(table), weak_keys, weak_values));
         for (key, value) in table.entries() {
             let weak_key = collectable(key).filter(|_| weak_keys);
-            if weak_key.is_none() {
+            let may_be_removed = weak_values && key.as_string().is_some() && collectable(value).is_some();
+            if weak_key.is_none() && !may_be_removed {
                 self.value(key);
             }
             match weak_key.filter(|key| !key.is_marked()) {
@@ -42,6 +43,14 @@ impl Marker {
         if !self.weak.waiting.is_empty() {
             self.weak.waiting.remove(&key).into_iter().flatten().for_each(|value| self.value(value));
         }
+    }
+
+    /// A string that is the key of a weak value lives only if its entry has outlasted the clearing.
+    pub(super) fn mark_remaining_keys(&mut self) {
+        for (table, ..) in std::mem::take(&mut self.weak.found).into_iter().filter(|(.., weak_values)| *weak_values) {
+            table.entries().filter(|(key, _)| key.as_string().is_some()).for_each(|(key, _)| self.value(key));
+        }
+        self.drain();
     }
 
     /// Removes the entries whose weak value is dead, and if asked also those whose weak key is. Says whether there are

@@ -54,6 +54,7 @@ impl Translator<'_> {
             };
             let name = Name::new(NameKind::Local, HIDDEN);
             let repeat = this.closing(base.plus(3), name, source.prepare_line, source.body.end_line, |this| {
+                let back_edge = Site { closing: this.closing[..].into(), ..back_edge };
                 let (variables, captured) = (
                     source.variables.len(),
                     source.variables.iter().filter_map(|local| this.declare(*local)).collect(),

@@ -3,7 +3,7 @@
 use crate::{
     library::prelude::*,
     nodes::calls::CallSite,
-    runtime::{Arguments, Guard},
+    runtime::{Arguments, At, Guard},
 };
 use trufa_truffle::{BranchProfile, ValueProfile};
 
@@ -15,11 +15,18 @@ pub fn open(globals: Module) {
 }
 
 fn error(call: Call) -> Outcome<Results> {
-    let (mut error, level) = (call.get(1), call.integer_or(2, 1)?);
-    if let Some(message) = error.as_string().filter(|_| level > 0) {
-        error = call.vm.try_string(&[call.at().position(level as usize).as_bytes(), message.bytes()].concat())?;
+    let level = call.integer_or(2, 1)?;
+    Err(throw_from(call.at(), call.get(1), level))
+}
+
+/// A string gets the position of that level, if it is positive.
+#[boundary(runs_guest, cold)]
+fn throw_from(at: At, error: Value, level: i64) -> Unwind {
+    let Some(message) = error.as_string().filter(|_| level > 0) else { return at.throw(error) };
+    match at.vm.strings.try_join(&[at.position(level as usize).as_bytes(), message.bytes()]) {
+        Some(message) => at.throw(message.into()),
+        None => at.vm.out_of_memory(),
     }
-    Err(call.at().throw(error))
 }
 
 #[derive(Debug, Default)]
@@ -36,7 +43,7 @@ impl Builtin for Assert {
         }
         self.fails.enter();
         call.any(1)?;
-        Err(if call.count() < 2 { call.complain("assertion failed!") } else { call.at().throw(call.get(2)) })
+        Err(if call.count() < 2 { call.complain("assertion failed!") } else { throw_from(call.at(), call.get(2), 1) })
     }
 }
 

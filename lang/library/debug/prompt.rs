@@ -1,7 +1,6 @@
 //! `debug.debug`.
 
 use crate::{library::prelude::*, runtime::At};
-use std::io::{BufRead, Write};
 
 pub fn open(debug: Module) {
     debug.natives(&[("debug", converse)]);
@@ -9,13 +8,13 @@ pub fn open(debug: Module) {
 
 fn converse(call: Call) -> Outcome<Results> {
     loop {
-        say(b"lua_debug> ");
-        let mut line = Vec::new();
-        if std::io::stdin().lock().read_until(b'\n', &mut line).unwrap_or(0) == 0 || line == b"cont\n" {
+        say(call.vm, b"lua_debug> ");
+        let line = call.vm.streams.reader(&call.vm.streams.input).read_line(<[u8]>::to_vec).unwrap_or_default();
+        if line.is_empty() || line == b"cont\n" {
             return Ok(Results::NONE);
         }
         if let Some(complaint) = run(call, &line)? {
-            say(&[&complaint[..], b"\n"].concat());
+            say(call.vm, &[&complaint[..], b"\n"].concat());
         }
     }
 }
@@ -32,6 +31,7 @@ fn run(call: Call, command: &[u8]) -> Outcome<Option<Vec<u8>>> {
     }
 }
 
-fn say(text: &[u8]) {
-    _ = std::io::stderr().write_all(text);
+fn say(vm: &Vm, text: &[u8]) {
+    let mut stream = vm.streams.error.borrow_mut();
+    _ = stream.write(text).and_then(|()| stream.flush());
 }

@@ -3,7 +3,7 @@ local returns, fails = check.returns, check.fails
 
 returns(function() return assert(1, nil, 3) end, 1, nil, 3)
 returns(function() return pcall(assert, false) end, false, "assertion failed!")
-returns(function() return pcall(function() assert(nil, "why") end) end, false, "why")
+returns(function() return pcall(function() assert(nil, "why") end) end, false, "errors.lua:6: why")
 returns(function() return pcall(assert, false, nil) end, false, nil)
 fails("bad argument #1 to 'assert' (value expected)", assert)
 
