@@ -38,7 +38,7 @@ impl Term {
     /// The name of one of its fields.
     pub fn field_name(&self, text: Text) -> Option<Name> {
         let is_environment =
-            self.name.as_ref().is_some_and(|name| &*name.text == b"_ENV" && name.kind != NameKind::Field);
+            self.name.as_ref().is_some_and(|name| &*name.text == b"_ENV" && matches!(name.kind, NameKind::Local | NameKind::Upvalue));
         Some(Name { kind: if is_environment { NameKind::Global } else { NameKind::Field }, text })
     }
 }
