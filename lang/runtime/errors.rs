@@ -155,7 +155,7 @@ impl At {
     }
 
     /// The handler runs on the stack's spare segments.
-    pub(super) fn stack_overflow(self) -> Unwind {
+    pub fn stack_overflow(self) -> Unwind {
         self.vm
             .runtime
             .with_spare_stack(|| self.raise("stack overflow"))

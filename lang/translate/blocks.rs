@@ -113,8 +113,9 @@ impl Translator<'_> {
             }
         };
         let site = self.site(NO_LINE);
-        let statement: Box<dyn Statement> =
-            Box::new(self.closing(slot, self.variable_name(variable), line, inner.last_line, |this| this.rest(inner)));
+        let statement = self.nested_statement(|this| {
+            Box::new(this.closing(slot, this.variable_name(variable), line, inner.last_line, |this| this.rest(inner)))
+        });
         steps.push(Step { site, statement });
     }
 

@@ -49,7 +49,7 @@ impl Translator<'_> {
 
     pub(super) fn multiple(&mut self, expression: &ast::Expression) -> Box<dyn Multiple> {
         match expression {
-            ast::Expression::Suffixed(call) => Box::new(self.call(call)),
+            ast::Expression::Suffixed(call) => self.nested_multiple(|this| Box::new(this.call(call))),
             _ => Box::new(self.varargs()),
         }
     }

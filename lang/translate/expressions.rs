@@ -37,8 +37,10 @@ impl Term {
 
     /// The name of one of its fields.
     pub fn field_name(&self, text: Text) -> Option<Name> {
-        let is_environment =
-            self.name.as_ref().is_some_and(|name| &*name.text == b"_ENV" && matches!(name.kind, NameKind::Local | NameKind::Upvalue));
+        let is_environment = self
+            .name
+            .as_ref()
+            .is_some_and(|name| &*name.text == b"_ENV" && matches!(name.kind, NameKind::Local | NameKind::Upvalue));
         Some(Name { kind: if is_environment { NameKind::Global } else { NameKind::Field }, text })
     }
 }
@@ -59,8 +61,16 @@ impl Translator<'_> {
     }
 
     pub(super) fn term(&mut self, expression: &ast::Expression) -> Term {
-        use ast::Expression::*;
         self.nodes += 1;
+        if is_quiet(expression) {
+            self.bare_term(expression)
+        } else {
+            self.nested_term(|this| this.bare_term(expression))
+        }
+    }
+
+    fn bare_term(&mut self, expression: &ast::Expression) -> Term {
+        use ast::Expression::*;
         match expression {
             Nil => Operand::constant(Value::NIL).into(),
             Boolean(truth) => Operand::constant((*truth).into()).into(),

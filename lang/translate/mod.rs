@@ -6,6 +6,7 @@
 mod assignments;
 mod blocks;
 mod calls;
+mod depth;
 mod expressions;
 mod lines;
 mod loops;
@@ -58,6 +59,7 @@ fn function(
         slots: 0,
         scope: None,
         nodes: 0,
+        depth: 0,
         loops: 0,
         closing: Vec::new(),
         line: lines::NO_LINE,
@@ -87,6 +89,8 @@ struct Translator<'a> {
     slots: u32,
     scope: Option<u32>,
     nodes: usize,
+    /// How many statements and expressions are around this point.
+    depth: usize,
     /// How many loops are around this point.
     loops: usize,
     /// The to-be-closed variables in scope.

@@ -11,10 +11,14 @@ use crate::{
 
 impl Translator<'_> {
     pub(super) fn step(&mut self, statement: &ast::Statement) -> Step {
-        use StatementKind::*;
         let site = self.step_site(self.statement_line(statement));
         self.nodes += 1;
-        let statement: Box<dyn Statement> = match &statement.kind {
+        Step { site, statement: self.nested_statement(|this| this.statement(statement)) }
+    }
+
+    fn statement(&mut self, statement: &ast::Statement) -> Box<dyn Statement> {
+        use StatementKind::*;
+        match &statement.kind {
             Local { locals, values } => self.declaration(locals, values),
             LocalFunction { local, function } => self.local_function(*local, *function),
             Assign { targets, values, line } => self.assignment(targets, values, *line),
@@ -29,8 +33,7 @@ impl Translator<'_> {
             Break => Box::new(Jump(None)),
             Goto(label) => Box::new(Jump(Some(self::Label(label.0)))),
             Label(_) => unreachable!("a label starts a segment"),
-        };
-        Step { site, statement }
+        }
     }
 
     pub(super) fn condition(&mut self, condition: &ast::Condition) -> Condition {

@@ -18,7 +18,7 @@ local floor_divide = cases("a // b",
 local modulo = cases("a % b", { { 7, 3, 1 }, { -7, 3, 2 }, { 7, -3, -2 }, { smallest, -1, 0 }, { -0.5, 2, 1.5 },
   { 1, -1 / 0, -1 / 0 }, { 1, 1 / 0, 1.0 }, { 1.0, 0, nan } })
 check.fails("attempt to perform 'n%0'", modulo, 1, 0)
-check.fails("attempt to perform 'n//0'", floor_divide, 1, 0)
+check.fails("attempt to divide by zero", floor_divide, 1, 0)
 cases("-a", { { 1, nil, -1 }, { smallest, nil, smallest }, { 0.5, nil, -0.5 }, { "2", nil, -2 } })
 
 local bit_and = cases("a & b", { { 12, 10, 8 }, { -1, 2.0 ^ 53, 1 << 53 }, { "3", 1, 1 } })

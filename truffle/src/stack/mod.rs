@@ -33,6 +33,11 @@ impl Runtime {
         Some(result)
     }
 
+    /// Runs with as much stack as a call starts with, on a fresh segment if it must.
+    pub fn with_headroom<R>(&self, run: impl FnOnce() -> R) -> Option<R> {
+        if self.safepoint.is_stack_low() { self.on_new_segment(run) } else { Some(run()) }
+    }
+
     /// Lets `run` use the spare segments. Gives nothing if they are already in use.
     pub fn with_spare_stack<R>(&self, run: impl FnOnce() -> R) -> Option<R> {
         if self.stacks.is_overdrawn.replace(true) {
