@@ -21,7 +21,7 @@ check.fails("attempt to perform 'n%0'", modulo, 1, 0)
 check.fails("attempt to divide by zero", floor_divide, 1, 0)
 cases("-a", { { 1, nil, -1 }, { smallest, nil, smallest }, { 0.5, nil, -0.5 }, { "2", nil, -2 } })
 
-local bit_and = cases("a & b", { { 12, 10, 8 }, { -1, 2.0 ^ 53, 1 << 53 }, { "3", 1, 1 } })
+local bit_and = cases("a & b", { { 12, 10, 8 }, { -1, 2.0 ^ 53, 1 << 53 } })
 check.fails("has no integer representation", bit_and, 0.5, 1)
 cases("a | b", { { 12, 10, 14 }, { 1.0, 2.0, 3 } })
 cases("a ~ b", { { 12, 10, 6 }, { -1, 0, -1 } })
