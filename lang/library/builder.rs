@@ -31,10 +31,6 @@ impl Builder {
         Ok(())
     }
 
-    pub fn is(&self, bytes: &[u8]) -> bool {
-        self.bytes == bytes
-    }
-
     /// Appends a string or a number, and says whether the value was one.
     #[inline]
     pub fn push_value(&mut self, value: Value) -> Outcome<bool> {

@@ -27,11 +27,12 @@ pub fn substitute(call: Attempt) -> Outcome<Results> {
     let template = call.string(3)?.bytes();
     let escapes = template.iter().filter(|byte| **byte == b'%').count();
     if escapes == 0 {
-        return job.run(call, |text, _| text.push(template));
+        return job.run(call, |text, _| text.push(template).map(|()| true));
     }
     job.run(call, |text, found| {
         let most = escapes.saturating_mul(found.range.len().max(LONGEST_POSITION)).saturating_add(template.len());
-        found.expand(text.room(most)?, subject.bytes(), template).map_err(|error| call.error(error))
+        found.expand(text.room(most)?, subject.bytes(), template).map_err(|error| call.error(error))?;
+        Ok(true)
     })
 }
 
@@ -47,22 +48,24 @@ struct Job {
 }
 
 impl Job {
+    /// `replace` appends what stands for a match, and says whether that is a replacement.
     #[inline]
-    fn run(self, call: Attempt, mut replace: impl FnMut(&mut Builder, &Match) -> Outcome<()>) -> Outcome<Results> {
+    fn run(self, call: Attempt, mut replace: impl FnMut(&mut Builder, &Match) -> Outcome<bool>) -> Outcome<Results> {
         let (vm, subject, pattern) = (call.vm, self.subject.bytes(), call.vm.library.patterns.get(self.source));
         let (mut text, mut cursor, mut copied, mut count) = (Builder::new(vm), Cursor::at(0), 0, 0);
+        let mut is_changed = false;
         while count < self.limit
             && let Some(found) = &pattern.next_match(subject, &mut cursor).map_err(|error| call.error(error))?
         {
             text.push(&subject[copied..found.range.start])?;
-            replace(&mut text, found)?;
+            is_changed |= replace(&mut text, found)?;
             (copied, count) = (found.range.end, count + 1);
         }
-        if count > 0 {
-            text.push(&subject[copied..])?;
+        if !is_changed {
+            return Ok(Results::two(vm, self.subject.into(), count.into()));
         }
-        let result = if count == 0 || text.is(subject) { Results::one(self.subject.into()) } else { text.finish()? };
-        Ok(result.and(vm, count.into()))
+        text.push(&subject[copied..])?;
+        Ok(text.finish()?.and(vm, count.into()))
     }
 
     /// What a function or a table has for the match.
@@ -76,12 +79,12 @@ impl Job {
 
     /// Nil and false keep what was matched.
     #[inline]
-    fn insert(self, call: Attempt, text: &mut Builder, found: &Match, value: Value) -> Outcome<()> {
+    fn insert(self, call: Attempt, text: &mut Builder, found: &Match, value: Value) -> Outcome<bool> {
         if !value.is_truthy() {
-            return text.push(&self.subject.bytes()[found.range.clone()]);
+            return text.push(&self.subject.bytes()[found.range.clone()]).map(|()| false);
         }
         if text.push_value(value)? {
-            return Ok(());
+            return Ok(true);
         }
         Err(call.error(format_args!("invalid replacement value (a {})", value.type_name())))
     }

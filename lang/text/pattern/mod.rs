@@ -35,28 +35,32 @@ impl Pattern {
     pub fn new(source: &[u8]) -> Self {
         let anchored = source.strip_prefix(b"^");
         let (items, captures) = item::parse(anchored.unwrap_or(source));
-        Self { scan: if anchored.is_some() { Scan::Anchored } else { Scan::of(&items) }, items, captures }
+        Self { scan: if anchored.is_some() { Scan::anchored(&items) } else { Scan::of(&items) }, items, captures }
     }
 
     /// The first match at or after `start`. There is none when `start` is past the end of the subject.
-    pub fn find(&self, subject: &[u8], start: usize) -> Result<Option<Match>, PatternError> {
+    #[inline]
+    pub fn find(&self, subject: &[u8], start: usize) -> Result<Option<Match<'_>>, PatternError> {
         self.next_match(subject, &mut Cursor::at(start))
     }
 
     /// The next match of a `gmatch` or `gsub`, which never ends where the previous one did.
-    pub fn next_match(&self, subject: &[u8], cursor: &mut Cursor) -> Result<Option<Match>, PatternError> {
-        let anchored = matches!(self.scan, Scan::Anchored);
+    #[inline]
+    pub fn next_match(&self, subject: &[u8], cursor: &mut Cursor) -> Result<Option<Match<'_>>, PatternError> {
+        let anchored = matches!(self.scan, Scan::Anchored(_));
         if anchored && cursor.follows_match {
             return Ok(None);
         }
-        let mut spans: SmallVec<[Span; INLINE_CAPTURES]> = smallvec![Span::default(); self.captures.len()];
+        let mut spans = match self.captures.len() {
+            ..=INLINE_CAPTURES => SmallVec::from_buf([Span::default(); INLINE_CAPTURES]),
+            count => smallvec![Span::default(); count],
+        };
         let mut from = cursor.position;
         while let Some(start) = self.scan.candidate(subject, from) {
             match matcher::run(&self.items, subject, start, &mut spans)? {
                 Some(end) if !(cursor.follows_match && end == cursor.position) => {
                     *cursor = Cursor { position: end, follows_match: true };
-                    let captures = self.captures.iter().copied().zip(spans).collect();
-                    return Ok(Some(Match { range: start..end, captures }));
+                    return Ok(Some(Match { range: start..end, kinds: &self.captures, spans }));
                 }
                 _ if anchored => break,
                 _ => from = start + 1,
@@ -99,22 +103,23 @@ impl Cursor {
 
 /// One match of a pattern.
 #[derive(Clone, Debug)]
-pub struct Match {
+pub struct Match<'a> {
     /// The part of the subject that matched.
     pub range: Range<usize>,
-    captures: SmallVec<[(CaptureKind, Span); INLINE_CAPTURES]>,
+    kinds: &'a [CaptureKind],
+    spans: SmallVec<[Span; INLINE_CAPTURES]>,
 }
 
-impl Match {
+impl Match<'_> {
     /// How many captures the pattern has.
     pub fn capture_count(&self) -> usize {
-        self.captures.len()
+        self.kinds.len()
     }
 
     /// A capture, counted from zero. The whole match stands in for the first if there is none.
     #[inline]
     pub fn value(&self, index: usize) -> Result<Capture, PatternError> {
-        match self.captures.get(index) {
+        match self.kinds.get(index).zip(self.spans.get(index)) {
             Some((CaptureKind::Text, span)) => Ok(Capture::Text(span.start..span.end)),
             Some((CaptureKind::Position, span)) => Ok(Capture::Position(span.start)),
             Some((CaptureKind::Unfinished, _)) => Err(PatternError::UnfinishedCapture),

@@ -3,7 +3,7 @@
 use super::super::numeral;
 use super::{Capture, Match, PatternError};
 
-impl Match {
+impl Match<'_> {
     /// Appends `template`, with `%0` to `%9` and `%%` expanded. `subject` must be the one that was matched.
     pub fn expand(&self, out: &mut Vec<u8>, subject: &[u8], mut template: &[u8]) -> Result<(), PatternError> {
         // Templates are too short for `memchr` to repay its call.

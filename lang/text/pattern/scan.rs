@@ -9,7 +9,8 @@ use super::set::ByteSet;
 
 #[derive(Clone, Debug)]
 pub(super) enum Scan {
-    Anchored,
+    /// With the bytes that a match can start with, if it needs one. Most of a lexer's attempts fail there.
+    Anchored(Option<ByteSet>),
     Everywhere,
     Byte(u8),
     Set(ByteSet),
@@ -17,6 +18,10 @@ pub(super) enum Scan {
 }
 
 impl Scan {
+    pub fn anchored(items: &[Item]) -> Self {
+        Self::Anchored(items.iter().find(|item| !item.is_capture_boundary()).and_then(Item::first_bytes))
+    }
+
     pub fn of(items: &[Item]) -> Self {
         let mut items = items.iter().filter(|item| !item.is_capture_boundary());
         let literal = |item: &Item| if let Item::Byte(byte) = item { Some(*byte) } else { None };
@@ -35,7 +40,8 @@ impl Scan {
     pub fn candidate(&self, subject: &[u8], from: usize) -> Option<usize> {
         let rest = subject.get(from..)?;
         let offset = match self {
-            Self::Anchored | Self::Everywhere => 0,
+            Self::Anchored(Some(set)) => set.contains(*rest.first()?).then_some(0)?,
+            Self::Anchored(None) | Self::Everywhere => 0,
             Self::Byte(byte) => memchr::memchr(*byte, rest)?,
             Self::Set(set) => rest.iter().position(|&byte| set.contains(byte))?,
             Self::Prefix(finder) => finder.find(rest)?,

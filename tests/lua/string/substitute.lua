@@ -1,6 +1,6 @@
 -- string.gsub.
 local check = require "check"
-local returns, fails = check.returns, check.fails
+local equal, returns, fails = check.equal, check.returns, check.fails
 
 returns(function() return ("hello"):gsub("l", "L") end, "heLLo", 2)
 returns(function() return ("hello"):gsub("l", 1, 1) end, "he1lo", 1)
@@ -20,6 +20,9 @@ returns(function()
     return digit + 1
   end)
 end, "234567", 6)
+
+local long = ("x"):rep(100)
+equal(("%p"):format((long:gsub(".", {}))), ("%p"):format(long))
 
 fails("#3 to 'string.gsub' (string/function/table expected, got boolean)", string.gsub, "a", "a", true)
 fails("invalid replacement value (a table)", string.gsub, "a", "a", {a = {}})
