@@ -5,7 +5,7 @@
 
 use super::lower::Lowering;
 use crate::{
-    deopt::{Site, Tables, resume},
+    deopt::{Encoder, Site, Tables, resume},
     ssa::{Block, Flow, Reason, Ssa, State, Value, Word},
 };
 use cranelift_codegen::ir::{self, InstBuilder, types::I64};
@@ -18,13 +18,14 @@ pub struct Exits {
     stored: SecondaryMap<Value, SmallVec<[Block; 2]>>,
     /// Exits that have named their site and still have these values to store.
     unfinished: Vec<(Vec<Value>, ir::Block)>,
+    encoder: Encoder,
 }
 
 impl Exits {
     pub fn new(ssa: &Ssa, flow: &Flow, tables: &mut Tables) -> Exits {
         tables.first_exit_slot = 1;
         for instruction in flow.order.iter().flat_map(|block| &ssa.blocks[*block].instructions) {
-            for value in instruction.state().into_iter().flat_map(|state| ssa.states[state].values()) {
+            for &value in instruction.state().into_iter().flat_map(|state| ssa.states[state].values()) {
                 if tables.slots[value] == 0 && !instruction.results().contains(&value) {
                     tables.slots[value] = tables.first_exit_slot as u32;
                     tables.first_exit_slot += 1;
@@ -37,14 +38,14 @@ impl Exits {
 
 impl Lowering<'_> {
     fn unstored(&self, block: Block, state: State) -> Vec<Value> {
-        let mut values = self.ssa.states[state].values();
+        let mut values = self.ssa.states[state].values().to_vec();
         values.retain(|value| !self.exits.stored[*value].iter().any(|from| self.dominators.dominates(*from, block)));
         values
     }
 
     fn name_site(&mut self, state: State, reason: Reason, own: Vec<Value>) {
-        let site =
-            Box::new(Site { tables: &raw const *self.tables, state: self.ssa.states[state].clone(), reason, own });
+        let state = self.exits.encoder.state(&mut self.tables.states, &self.ssa.states[state]);
+        let site = Box::new(Site { tables: &raw const *self.tables, state, reason, own: own.into() });
         let address = &raw const **self.tables.sites.push_mut(site) as u64;
         self.store_word(self.record, 0, Word::Constant(address | 1));
     }

@@ -56,6 +56,7 @@ impl Compiler {
         let mut tables = Box::<Tables>::default();
         let mut module = Module::new(self.verify)?;
         let function = lower::lower(&ssa, &module, &mut tables)?;
+        tables.states.shrink();
         let clif = self.list.then(|| function.display().to_string());
         let defined = module.define(function, self.list)?;
         let listings = clif.map(|clif| Listings { graph: ssa.to_string(), clif, assembly: defined.assembly });

@@ -187,8 +187,7 @@ impl Builder {
         if function.claim.is_some() || function.explosion != Explosion::None {
             return None;
         }
-        let has_loop = |graph: &Graph| graph.code.iter().any(|each| matches!(each, Instruction::Loop { .. }));
-        Graph::beneath(function, &self.under_way).filter(|graph| graph.code.len() <= LARGEST_COPIED && !has_loop(graph))
+        Graph::beneath(function, &self.under_way).filter(|graph| graph.code.len() <= LARGEST_COPIED && !graph.has_loops)
     }
 
     fn copy(&self, graph: &Graph, arguments: Vec<Operand>, results: Vec<Register>) {

@@ -90,18 +90,19 @@ impl Builder {
         self.emit(Instruction::Return(self.operands(result).collect()));
     }
 
-    /// The label after the head's is the one at the loop's end.
+    /// Gives the label of the back edge. The next two are those of the loop's head and its end.
     #[inline(never)]
     pub fn begin_loop(&self) -> Label {
-        let (head, end) = (self.label(), self.label());
+        let (latch, head, end) = (self.label(), self.label(), self.label());
         self.emit(Instruction::Loop { label: head.0, end: end.0 });
-        head
+        latch
     }
 
     #[inline(never)]
-    pub fn end_loop(&self, head: Label, exit: Label) {
-        self.jump(head);
-        self.bind(Label(head.0 + 1));
+    pub fn end_loop(&self, latch: Label, exit: Label) {
+        self.bind(latch);
+        self.jump(Label(latch.0 + 1));
+        self.bind(Label(latch.0 + 2));
         self.bind(exit);
     }
 

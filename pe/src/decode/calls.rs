@@ -1,10 +1,11 @@
 //! Invocations: devirtualized, replaced by a plugin, folded, inlined, or left as calls.
 
-use super::{Decoder, Inline, Invocation, Path};
+use super::{Decoder, Inline, Invocation, Path, Paths};
+use std::sync::Arc;
 use crate::{
     Bailout, Function, Kind,
     graph::{Graph, Invoke, Position},
-    ssa::{self, Address, Area, Home, Instruction, Reason, Word},
+    ssa::{self, Address, Area, Home, Instruction, Reason, Scope, Word},
     subset::{function::Body, native::MOST_WORDS},
 };
 
@@ -15,64 +16,98 @@ pub struct Called {
     activation: Option<Word>,
 }
 
+/// A graph that is to be inlined.
+pub enum Callee {
+    Own(&'static Graph),
+    /// A plugin's, with the size of its frame if it has one.
+    Substitute(&'static Graph, Option<u32>),
+}
+
+/// A scope that waits for an inlined graph.
+pub struct Caller {
+    graph: &'static Graph,
+    /// Just after the invocation.
+    position: Position,
+    /// Those that are live are resolved.
+    registers: Vec<Word>,
+    /// The same for frame states, made when the first needs it.
+    scope: Option<Arc<Scope>>,
+}
+
+impl Caller {
+    pub fn words(&self) -> impl Iterator<Item = Word> {
+        self.graph.live.before(self.position).iter().map(|register| self.registers[*register as usize])
+    }
+}
+
 impl Decoder<'_> {
-    /// Gives the paths on which the invocation returns, with its results in their registers.
+    /// Puts the invocation's results in the path's registers, unless it gives a graph to inline and its arguments.
     pub(super) fn invoke(
         &mut self,
         graph: &'static Graph,
         position: Position,
         invoke: &Invoke,
-        mut path: Path,
-    ) -> Result<Vec<Path>, Bailout> {
-        let mut arguments: Vec<Word> = invoke.arguments.iter().map(|operand| self.operand(&path, *operand)).collect();
+        path: &mut Path,
+    ) -> Result<Option<(Callee, Vec<Word>)>, Bailout> {
+        let mut arguments = self.spare_registers.pop().unwrap_or_default();
+        arguments.clear();
+        invoke.arguments.iter().for_each(|operand| arguments.push(self.operand(path, *operand)));
         let (mut function, mut callee) = (invoke.function, invoke.graph());
         while let (Body::Dispatch(resolve), Some(&Word::Constant(receiver))) = (function.body, arguments.first()) {
             let (object, method) = resolve(receiver);
-            (arguments[0], function, callee) = (Word::Constant(object), method, Graph::of(method));
+            let graph = *self.methods.entry(std::ptr::from_ref(method)).or_insert_with(|| Graph::of(method));
+            (arguments[0], function, callee) = (Word::Constant(object), method, graph);
         }
 
         let mut results = None;
         if function.claim.is_some() {
-            let invocation =
-                Invocation { function, arguments: &arguments, size: self.tally.size, annotation: path.annotation };
-            results = self.plugins.invoke(&invocation);
+            let invocation = Invocation { function, arguments: &arguments, size: self.tally.size, annotation: path.annotation };
+            results = self.plugins.invoke(&invocation).map(|result| {
+                let mut words = [0; MOST_WORDS];
+                words[..result.len()].copy_from_slice(&result);
+                words
+            });
             match if results.is_some() { Inline::Call } else { self.plugins.inline(&invocation) } {
                 Inline::Decode => {}
                 Inline::Call => callee = None,
                 Inline::Substitute { function, frame } => {
-                    let outcomes = self.substitute(graph, position, function, arguments, frame, path);
-                    self.plugins.leave_substitute();
-                    return outcomes;
+                    let graph = Graph::of(function).ok_or_else(|| Bailout::Internal(format!("{} has no graph", function.name)))?;
+                    return Ok(Some((Callee::Substitute(graph, frame), arguments)));
                 }
             }
         }
         if let Some(callee) = callee {
-            return self.inline(graph, position, callee, arguments, path);
+            return Ok(Some((Callee::Own(callee), arguments)));
         }
         if let Some(results) = results.or_else(|| fold(function, &arguments)) {
-            path.receive(&invoke.results, results.into_iter().map(Word::Constant));
-            return Ok(vec![path]);
+            path.receive(&invoke.results, results.iter().copied().map(Word::Constant));
+        } else {
+            let called = self.call(path, function, &arguments, graph)?;
+            path.receive(&invoke.results, called.results);
+            self.after_call(path, function, called.activation, graph, position + 1);
         }
-        let called = self.call(&mut path, function, arguments, graph)?;
-        path.receive(&invoke.results, called.results);
-        self.after_call(&mut path, function, called.activation, graph, position + 1);
-        Ok(vec![path])
+        self.spare_registers.push(arguments);
+        Ok(None)
     }
 
-    fn substitute(
+    /// Gives the paths on which the callee returns, with its results in their registers.
+    pub(super) fn inline(
         &mut self,
         graph: &'static Graph,
         position: Position,
-        function: &'static Function,
+        callee: Callee,
         mut arguments: Vec<Word>,
-        frame: Option<u32>,
         mut path: Path,
-    ) -> Result<Vec<Path>, Bailout> {
-        let callee = Graph::of(function).ok_or_else(|| Bailout::Internal(format!("{} has no graph", function.name)))?;
-        let frame = frame.map(|size| self.new_object(&mut path, Home::Stack, size, self.origin_of(position)));
+    ) -> Result<Paths, Bailout> {
+        let (callee, size) = match callee {
+            Callee::Own(callee) => return self.enter(graph, position, callee, arguments, path),
+            Callee::Substitute(callee, size) => (callee, size),
+        };
+        let frame = size.map(|size| self.new_object(&mut path, Home::Stack, size, self.origin_of(position as u64)));
         arguments.extend(frame);
         let annotation = path.annotation;
-        let mut outcomes = self.inline(graph, position, callee, arguments, path)?;
+        let mut outcomes = self.enter(graph, position, callee, arguments, path)?;
+        self.plugins.leave_substitute();
         for outcome in &mut outcomes {
             outcome.annotation = annotation;
             if let Some(frame) = frame {
@@ -82,44 +117,58 @@ impl Decoder<'_> {
         Ok(outcomes)
     }
 
-    fn inline(
+    fn enter(
         &mut self,
         graph: &'static Graph,
         position: Position,
         callee: &'static Graph,
         arguments: Vec<Word>,
         mut path: Path,
-    ) -> Result<Vec<Path>, Bailout> {
-        if self.tally.scopes == self.options.most_scopes {
+    ) -> Result<Paths, Bailout> {
+        if self.callers.len() == self.options.most_scopes {
             return Err(Bailout::TooDeep(callee.function.name));
         }
         let destinations = graph.code[position].results();
         path.receive(destinations, std::iter::repeat(Word::Constant(0)));
-        let scope = self.scope(&path, graph, position + 1);
-        path.receive(graph.live.before(position + 1), scope.words.iter().copied());
-        let origin = self.origin_of((position, arguments.first().and_then(|receiver| receiver.constant())));
-        let outer = (self.caller.replace(scope), std::mem::replace(&mut self.origin, origin));
-        let mut registers = std::mem::replace(&mut path.registers, arguments);
+        for &register in graph.live.before(position + 1) {
+            path.registers[register as usize] = self.resolve(&path, path.registers[register as usize]);
+        }
+        let receiver = arguments.first().and_then(|receiver| receiver.constant()).unwrap_or_default();
+        let origin = self.origin_of(receiver.rotate_left(16) ^ position as u64);
+        let outer_origin = std::mem::replace(&mut self.origin, origin);
+        let registers = std::mem::replace(&mut path.registers, arguments);
+        self.callers.push(Caller { graph, position: position + 1, registers, scope: None });
 
-        self.tally.scopes += 1;
         let mut outcomes = self.graph(callee, path)?;
-        self.tally.scopes -= 1;
 
-        (self.caller, self.origin) = outer;
+        let mut registers = self.callers.pop().expect("it was pushed above").registers;
+        self.origin = outer_origin;
         let last = outcomes.len().saturating_sub(1);
         for (index, outcome) in outcomes.iter_mut().enumerate() {
             let own = if index == last { std::mem::take(&mut registers) } else { registers.clone() };
             let results = std::mem::replace(&mut outcome.registers, own);
-            outcome.receive(destinations, results);
+            outcome.receive(destinations, results.iter().copied());
+            self.spare_registers.push(results);
         }
         Ok(outcomes)
+    }
+
+    /// The scopes around the current one, for a frame state.
+    pub(super) fn outer_scopes(&mut self) -> Option<Arc<Scope>> {
+        let made = self.callers.iter().rposition(|caller| caller.scope.is_some());
+        let mut outer = made.and_then(|index| self.callers[index].scope.clone());
+        for caller in &mut self.callers[made.map_or(0, |index| index + 1)..] {
+            let scope = Scope { graph: caller.graph, position: caller.position, words: caller.words().collect(), caller: outer };
+            outer = Some(Arc::clone(caller.scope.insert(Arc::new(scope))));
+        }
+        outer
     }
 
     pub(super) fn call(
         &mut self,
         path: &mut Path,
         function: &'static Function,
-        given: Vec<Word>,
+        given: &[Word],
         graph: &Graph,
     ) -> Result<Called, Bailout> {
         let mut kinds = Vec::new();
@@ -197,7 +246,7 @@ impl Path {
 }
 
 /// Calls a function now, if it allows that and every argument is known.
-fn fold(function: &Function, arguments: &[Word]) -> Option<Vec<u64>> {
+fn fold(function: &Function, arguments: &[Word]) -> Option<[u64; MOST_WORDS]> {
     if !function.effects.folds {
         return None;
     }
@@ -210,5 +259,5 @@ fn fold(function: &Function, arguments: &[Word]) -> Option<Vec<u64>> {
     unsafe {
         function.native.call_words(&mut words);
     }
-    Some(words[..function.result.words()].to_vec())
+    Some(words)
 }

@@ -20,7 +20,7 @@ impl Decoder<'_> {
         position: Position,
     ) -> Result<Word, Bailout> {
         let Word::Constant(address) = allocator else {
-            return Ok(self.call(path, function!(Allocator::allocate_natively), vec![allocator], graph)?.results[0]);
+            return Ok(self.call(path, function!(Allocator::allocate_natively), &[allocator], graph)?.results[0]);
         };
         if path.objects.0.len().is_multiple_of(OBJECTS_BETWEEN_SWEEPS) {
             self.drop_dead_objects(std::slice::from_mut(path), graph, position);
@@ -28,7 +28,7 @@ impl Decoder<'_> {
         // SAFETY: the graph's source has this allocator as a reference, which the caller of `decode` vouches for.
         #[allow(unsafe_code)]
         let size = unsafe { &*(address as *const Allocator) }.size as u32;
-        Ok(self.new_object(path, Home::Heap(address), size, self.origin_of(position)))
+        Ok(self.new_object(path, Home::Heap(address), size, self.origin_of(position as u64)))
     }
 
     pub(super) fn new_object(&mut self, path: &mut Path, home: Home, size: u32, origin: u64) -> Word {
@@ -40,7 +40,7 @@ impl Decoder<'_> {
 
     /// Removes from these paths the objects that none of them can reach.
     pub(super) fn drop_dead_objects(&self, paths: &mut [Path], graph: &Graph, position: Position) {
-        let outer = self.caller.iter().flat_map(|caller| caller.chain()).flat_map(|scope| scope.words.iter().copied());
+        let outer = self.callers.iter().flat_map(|caller| caller.words());
         let outer: Vec<Word> = outer.filter(|word| matches!(word, Word::Virtual(..))).collect();
         let mut live: Vec<ObjectId> = Vec::new();
         for path in &*paths {

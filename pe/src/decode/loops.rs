@@ -1,9 +1,9 @@
 //! Loops that stay loops, and merge explosion, which is such a loop with a header for each set of constants.
 
 use super::{
-    Decoder, Path, Unit,
+    Decoder, Path, Paths, Unit,
     headers::{Header, Widening},
-    steps::Arrivals,
+    steps::{Arrivals, take_at},
 };
 use crate::{Bailout, Explosion, graph::Position, ssa::Terminator};
 use hashbrown::HashMap;
@@ -29,17 +29,14 @@ impl Decoder<'_> {
         &mut self,
         unit: Unit,
         range: Range<Position>,
-        paths: Vec<Path>,
+        paths: Paths,
     ) -> Result<Arrivals, Bailout> {
-        if let Explosion::FullUnroll | Explosion::FullExplode = unit.explosion {
-            return self.unroll(unit, range, paths);
-        }
-        let origin = self.origin_of(range.start);
+        let origin = self.origin_of(range.start as u64);
         let mut hint = self.hints.0.remove(&origin).unwrap_or_default();
-        let mut exits = Vec::new();
+        let mut exits = Arrivals::new();
         let entries = match unit.explosion {
             Explosion::MergeExplode => self.merge_alike(unit, range.start, paths, super::merge::Urgency::Label)?,
-            _ => vec![self.merge(unit.graph, range.start, paths)?],
+            _ => smallvec::smallvec![self.merge(unit.graph, range.start, paths)?],
         };
         for entry in entries {
             let skips_peeling = hint.is_not_worth_peeling || unit.explosion == Explosion::MergeExplode;
@@ -54,14 +51,14 @@ impl Decoder<'_> {
     }
 
     /// Decodes the body once. Gives the paths that go round again, and those that leave.
-    pub(super) fn iteration(
+    fn iteration(
         &mut self,
         unit: Unit,
         range: &Range<Position>,
         path: Path,
-    ) -> Result<(Vec<Path>, Arrivals), Bailout> {
+    ) -> Result<(Paths, Arrivals), Bailout> {
         let mut exits = self.region(unit, range.start + 1..range.end, path)?;
-        let again = exits.extract_if(.., |(position, _)| *position == range.start).map(|(_, path)| path).collect();
+        let again = take_at(&mut exits, range.start);
         Ok((again, exits))
     }
 
@@ -129,7 +126,7 @@ impl Decoder<'_> {
         widenings: &mut HashMap<Key, Widening>,
     ) -> Result<Arrivals, Bailout> {
         let (graph, head, outside) = (unit.graph, range.start, entry.block);
-        let (mut headers, mut exits, mut arrived) = (HashMap::<Key, Header>::new(), Vec::new(), vec![entry]);
+        let (mut headers, mut exits, mut arrived) = (HashMap::<Key, Header>::new(), Arrivals::new(), vec![entry]);
         while let Some(path) = arrived.pop() {
             let live = graph.live.before(head).iter().filter(|_| unit.explosion == Explosion::MergeExplode);
             let key: Key =

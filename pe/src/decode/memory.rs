@@ -73,11 +73,9 @@ impl Decoder<'_> {
         graph: &Graph,
     ) -> Result<Word, Bailout> {
         if let [Word::Constant(base), Word::Constant(index)] = address
-            && matches!(access.mutability, Mutability::Immutable | Mutability::Final)
+            && let Some(bits) = fold(access, base, index)
         {
-            // SAFETY: the graph's source reads this field of an object that the caller of `decode` vouches for.
-            #[allow(unsafe_code)]
-            return Ok(Word::Constant(unsafe { access::read(access.address(base, index), access.width) }));
+            return Ok(Word::Constant(bits));
         }
         let cell = cell(access, address[1]);
         if let Some(word) = self.load_virtual(path, access, address) {
@@ -170,6 +168,15 @@ impl Decoder<'_> {
             _ => (word, 0),
         }
     }
+}
+
+/// The word at a constant address, if compiled code may keep it.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn fold(access: &Access, base: u64, index: u64) -> Option<u64> {
+    let folds = matches!(access.mutability, Mutability::Immutable | Mutability::Final);
+    // SAFETY: the graph's source reads this field of an object that the caller of `decode` vouches for.
+    folds.then(|| unsafe { access::read(access.address(base, index), access.width) })
 }
 
 fn cell(access: &Access, index: Word) -> Cell {

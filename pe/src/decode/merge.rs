@@ -1,6 +1,6 @@
 //! Merges paths that have come to the same position.
 
-use super::{Decoder, Path, Unit, memory::Entry};
+use super::{Decoder, Path, Paths, Unit, memory::Entry};
 use crate::{
     Bailout, Explosion, Kind,
     graph::{Graph, Mutability, Position},
@@ -36,9 +36,9 @@ impl Decoder<'_> {
         &mut self,
         unit: Unit,
         position: Position,
-        paths: Vec<Path>,
+        paths: Paths,
         urgency: Urgency,
-    ) -> Result<Vec<Path>, Bailout> {
+    ) -> Result<Paths, Bailout> {
         if paths.len() < 2 {
             return Ok(paths);
         }
@@ -48,14 +48,14 @@ impl Decoder<'_> {
             Kind::Identity => true,
             _ => keeps_every_constant,
         };
-        let mut groups: Vec<(Vec<Option<u64>>, Vec<Path>)> = Vec::new();
+        let mut groups: Vec<(SmallVec<[Option<u64>; 8]>, Paths)> = Vec::new();
         for path in paths {
             let registers = unit.graph.live.before(position).iter().filter(matters);
             let key =
                 registers.map(|register| self.resolve(&path, path.registers[*register as usize]).constant()).collect();
             match groups.iter_mut().find(|(other, _)| *other == key) {
                 Some((_, group)) => group.push(path),
-                None => groups.push((key, vec![path])),
+                None => groups.push((key, smallvec::smallvec![path])),
             }
         }
         if groups.len() > MOST_COPIES && urgency == Urgency::Label {
@@ -73,7 +73,7 @@ impl Decoder<'_> {
         &mut self,
         graph: &'static Graph,
         position: Position,
-        mut paths: Vec<Path>,
+        mut paths: Paths,
     ) -> Result<Path, Bailout> {
         if paths.len() == 1 {
             return Ok(paths.remove(0));

@@ -7,7 +7,6 @@
 
 mod calls;
 mod escape;
-mod explosion;
 mod folding;
 mod headers;
 mod loops;
@@ -25,10 +24,9 @@ use crate::{
         Block, BlockData, DominatorTree, FrameState, Instruction, Objects, Scope, Ssa, State, Terminator, Value, Word,
     },
 };
-use std::{
-    hash::BuildHasher,
-    sync::{Arc, atomic::AtomicBool},
-};
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+use std::sync::{Arc, atomic::AtomicBool};
 
 /// Limits, and the addresses that compiled code watches.
 #[derive(Clone, Debug)]
@@ -39,7 +37,7 @@ pub struct Options {
     pub most_steps: usize,
     /// The deepest inlining of graphs. Each level takes about a kilobyte of the decoder's stack.
     pub most_scopes: usize,
-    /// The most iterations of one exploded loop.
+    /// The most iterations of one function's exploded loops.
     pub most_iterations: usize,
     /// The first iteration of an innermost loop is peeled if it has at most this many instructions.
     pub largest_peeled: usize,
@@ -79,8 +77,9 @@ pub unsafe fn decode(root: &'static Function, plugins: &mut dyn Plugins, options
         knowledge: folding::Knowledge::default(),
         recalled: Vec::new(),
         hints: loops::Hints::default(),
-        hasher: hashbrown::DefaultHashBuilder::default(),
-        caller: None,
+        methods: HashMap::new(),
+        callers: Vec::new(),
+        spare_registers: Vec::new(),
         origin: 0,
         objects: 0,
         tally: Tally::default(),
@@ -110,9 +109,12 @@ struct Decoder<'a> {
     /// For each entry that a memory cache ever had, the step at which it was last relied on.
     recalled: Vec<usize>,
     hints: loops::Hints,
-    hasher: hashbrown::DefaultHashBuilder,
+    /// The graphs that dynamic calls have led to.
+    methods: HashMap<*const Function, Option<&'static Graph>>,
     /// The scopes around the current one.
-    caller: Option<Arc<Scope>>,
+    callers: Vec<calls::Caller>,
+    /// Register files to use again.
+    spare_registers: Vec<Vec<Word>>,
     /// Names the current scope by the invocations that lead to it.
     origin: u64,
     objects: u32,
@@ -124,7 +126,6 @@ struct Tally {
     steps: usize,
     /// Instructions and blocks, without those of attempts that were thrown away.
     size: usize,
-    scopes: usize,
     loops: usize,
 }
 
@@ -138,11 +139,19 @@ struct Path {
     annotation: u64,
 }
 
+type Paths = SmallVec<[Path; 1]>;
+
 /// A graph, and how its loops are treated.
 #[derive(Clone, Copy)]
 struct Unit {
     graph: &'static Graph,
     explosion: crate::Explosion,
+}
+
+impl Unit {
+    fn unrolls(self) -> bool {
+        matches!(self.explosion, crate::Explosion::FullUnroll | crate::Explosion::FullExplode)
+    }
 }
 
 impl Decoder<'_> {
@@ -179,26 +188,16 @@ impl Decoder<'_> {
         self.ssa.blocks[block].terminator = terminator;
     }
 
-    /// The current scope as it would go on at `position`.
-    fn scope(&mut self, path: &Path, graph: &'static Graph, position: Position) -> Arc<Scope> {
+    fn state(&mut self, path: &Path, graph: &'static Graph, position: Position, activation: Word) -> State {
         let live = graph.live.before(position).iter();
         let words = live.map(|register| self.resolve(path, path.registers[*register as usize])).collect();
-        Arc::new(Scope { graph, position, words, caller: self.caller.clone() })
-    }
-
-    fn state(&mut self, path: &Path, graph: &'static Graph, position: Position, activation: Word) -> State {
-        let scope = self.scope(path, graph, position);
-        self.ssa.states.push(FrameState {
-            scope,
-            objects: path.objects.clone(),
-            activation,
-            annotation: path.annotation,
-        })
+        let scope = Arc::new(Scope { graph, position, words, caller: self.outer_scopes() });
+        self.ssa.states.push(FrameState::new(scope, path.objects.clone(), activation, path.annotation))
     }
 
     /// Names something within the current scope.
-    fn origin_of(&self, detail: impl std::hash::Hash) -> u64 {
-        self.hasher.hash_one((self.origin, detail))
+    fn origin_of(&self, detail: u64) -> u64 {
+        (self.origin.rotate_left(23) ^ detail).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
     }
 
     fn check_limits(&self) -> Result<(), Bailout> {

@@ -1,74 +1,85 @@
 //! Follows paths through one graph, in the order of its instructions, so that all that meet at a label arrive before
-//! any goes on.
+//! any goes on. A loop has one back edge, at its end, so the same order unrolls it one iteration after the other.
 
-use super::{Decoder, Path, Unit, merge::Urgency};
+use super::{Decoder, Path, Paths, Unit, memory, merge::Urgency};
 use crate::{
-    Bailout,
-    graph::{Directive, Graph, Instruction, Op, Operand, Position},
+    Bailout, Explosion,
+    graph::{Directive, Graph, Instruction, Op, Operand, Position, Register},
     ssa::{self, Address, Area, Reason, Terminator, Value, Word},
 };
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// Paths, each with the position that it has come to.
-pub type Arrivals = Vec<(Position, Path)>;
+pub type Arrivals = SmallVec<[(Position, Path); 2]>;
+
+/// A range of instructions, and the paths that wait in it or have left it.
+struct Region {
+    unit: Unit,
+    range: Range<Position>,
+    pending: Arrivals,
+    /// No other path is about to set out from where the current one did.
+    is_alone: bool,
+    iterations: usize,
+}
 
 impl Decoder<'_> {
     /// Decodes a graph whose arguments are the path's registers. The registers of each outcome are its result.
-    pub(super) fn graph(&mut self, graph: &'static Graph, mut entry: Path) -> Result<Vec<Path>, Bailout> {
-        let unit = Unit { graph, explosion: self.plugins.explosion(graph.function) };
-        let end = graph.code.len() - 1;
+    pub(super) fn graph(&mut self, graph: &'static Graph, mut entry: Path) -> Result<Paths, Bailout> {
+        let explosion = if graph.has_loops { self.plugins.explosion(graph.function) } else { Explosion::None };
+        let (unit, end) = (Unit { graph, explosion }, graph.code.len() - 1);
         entry.registers.resize(graph.kinds.len(), Word::Constant(0));
         let arrivals = self.region(unit, 0..end, entry)?;
-        let mut outcomes =
-            self.merge_alike(unit, end, arrivals.into_iter().map(|(_, path)| path).collect(), Urgency::Label)?;
+        let mut outcomes = self.merge_alike(unit, end, arrivals.into_iter().map(|(_, path)| path).collect(), Urgency::Label)?;
         for path in &mut outcomes {
-            path.registers = graph.code[end].operands().iter().map(|operand| self.operand(path, *operand)).collect();
+            let results: SmallVec<[Word; 16]> = graph.code[end].operands().iter().map(|operand| self.operand(path, *operand)).collect();
+            path.registers.clear();
+            path.registers.extend_from_slice(&results);
         }
         Ok(outcomes)
     }
 
     /// Follows a path from the start of a range of instructions. Gives the paths that leave the range.
     pub(super) fn region(&mut self, unit: Unit, range: Range<Position>, entry: Path) -> Result<Arrivals, Bailout> {
-        let mut pending: Arrivals = Vec::new();
-        if range.is_empty() || matches!(unit.graph.code[range.start], Instruction::Loop { .. }) {
-            pending.push((range.start, entry));
-        } else {
-            self.follow(unit, &range, range.start, entry, &mut pending)?;
-        }
-        while let Some(position) = pending.iter().map(|(position, _)| *position).filter(|at| range.contains(at)).min() {
+        let mut region = Region { unit, range, pending: Arrivals::new(), is_alone: true, iterations: 0 };
+        self.follow(&mut region, None, entry)?;
+        while let Some(position) = region.pending.iter().map(|(at, _)| *at).filter(|at| region.range.contains(at)).min() {
             self.check_limits()?;
-            let paths = pending.extract_if(.., |(at, _)| *at == position).map(|(_, path)| path).collect();
+            let paths = take_at(&mut region.pending, position);
             match unit.graph.code[position] {
-                Instruction::Loop { end, .. } => pending.extend(self.enter_loop(unit, position..end, paths)?),
+                Instruction::Loop { end, .. } if !unit.unrolls() => region.pending.extend(self.enter_loop(unit, position..end, paths)?),
                 ref instruction => {
                     let urgency = if let Instruction::Join = instruction { Urgency::Join } else { Urgency::Label };
-                    for path in self.merge_alike(unit, position, paths, urgency)? {
-                        self.follow(unit, &range, position, path, &mut pending)?;
-                    }
+                    let paths = self.merge_alike(unit, position, paths, urgency)?;
+                    region.is_alone = paths.len() == 1;
+                    paths.into_iter().try_for_each(|path| self.follow(&mut region, Some(position), path))?;
                 }
             }
         }
-        Ok(pending)
+        Ok(region.pending)
     }
 
-    /// Runs a path until it ends, or until it must wait for others.
-    fn follow(
-        &mut self,
-        unit: Unit,
-        range: &Range<Position>,
-        start: Position,
-        mut path: Path,
-        pending: &mut Arrivals,
-    ) -> Result<(), Bailout> {
-        let (graph, mut position) = (unit.graph, start);
-        loop {
+    /// Runs a path until it ends, or until it must wait for others. `resumed` is where it has been waiting.
+    fn follow(&mut self, region: &mut Region, resumed: Option<Position>, mut path: Path) -> Result<(), Bailout> {
+        let Region { unit, ref range, ref mut pending, is_alone, ref mut iterations } = *region;
+        let (graph, mut position, mut has_waited) = (unit.graph, resumed.unwrap_or(range.start), resumed.is_some());
+        while range.contains(&position) {
             self.tally.steps += 1;
-            let mut next = position + 1;
+            let (mut next, has_waited) = (position + 1, std::mem::take(&mut has_waited));
+            let may_pass = || has_waited || (is_alone && pending.iter().all(|(at, _)| *at > position || *at < range.start));
             match &graph.code[position] {
-                Instruction::Label(_) | Instruction::Join if position == start => {}
-                Instruction::Label(_) | Instruction::Join | Instruction::Loop { .. } | Instruction::Return(_) => {
-                    pending.push((position, path));
-                    return Ok(());
+                Instruction::Label(_) | Instruction::Join if may_pass() => {}
+                Instruction::Loop { .. } if unit.unrolls() && may_pass() => {
+                    *iterations += 1;
+                    if *iterations > self.options.most_iterations {
+                        return Err(Bailout::Explosion(graph.function.name));
+                    }
+                    self.check_limits()?;
+                }
+                Instruction::Label(_) | Instruction::Join | Instruction::Loop { .. } | Instruction::Return(_) => break,
+                instruction if let Some((to, bits)) = fold(instruction, &path.registers) => path.registers[to as usize] = Word::Constant(bits),
+                Instruction::JumpIf { condition, is, to } if let Some(bits) = constant(*condition, &path.registers) => {
+                    next = if (bits != 0) == *is { *to } else { next };
                 }
                 Instruction::Move { to, from } => path.registers[*to as usize] = self.operand(&path, *from),
                 Instruction::Operate { to, op, operands: [a, b] } => {
@@ -76,7 +87,7 @@ impl Decoder<'_> {
                     path.registers[*to as usize] = self.operate_on_any(&mut path, *op, a, b, graph)?;
                 }
                 Instruction::Load { to, access, address } => {
-                    let address = address.map(|operand| self.operand(&path, operand));
+                    let address = [self.operand(&path, address[0]), self.operand(&path, address[1])];
                     path.registers[*to as usize] = self.load(&mut path, access, address, graph)?;
                 }
                 Instruction::Store { access, operands } => {
@@ -84,12 +95,14 @@ impl Decoder<'_> {
                     self.store(&mut path, access, [base, index], value, graph)?;
                 }
                 Instruction::Invoke(invoke) => {
-                    let mut outcomes = self.invoke(graph, position, invoke, path)?;
-                    if outcomes.len() != 1 {
-                        pending.extend(outcomes.into_iter().map(|outcome| (next, outcome)));
-                        return Ok(());
+                    if let Some((callee, arguments)) = self.invoke(graph, position, invoke, &mut path)? {
+                        let mut outcomes = self.inline(graph, position, callee, arguments, path)?;
+                        if outcomes.len() != 1 {
+                            pending.extend(outcomes.into_iter().map(|outcome| (next, outcome)));
+                            return Ok(());
+                        }
+                        path = outcomes.swap_remove(0);
                     }
-                    path = outcomes.remove(0);
                 }
                 Instruction::Direct { directive: Directive::Deoptimize, .. } => {
                     return self.exit(&path, graph, next, Reason::Guard);
@@ -113,14 +126,13 @@ impl Decoder<'_> {
                     _ => {}
                 },
             }
-            if !range.contains(&next) {
-                pending.push((next, path));
-                return Ok(());
-            }
             position = next;
         }
+        pending.push((position, path));
+        Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn operand(&mut self, path: &Path, operand: Operand) -> Word {
         match operand {
             Operand::Constant(bits) => Word::Constant(bits),
@@ -186,4 +198,34 @@ impl Decoder<'_> {
         let state = self.state(path, graph, position, Word::Constant(0));
         self.exit_if(path, ran_out, state, Reason::Stress);
     }
+}
+
+#[inline(always)]
+fn constant(operand: Operand, registers: &[Word]) -> Option<u64> {
+    match operand {
+        Operand::Constant(bits) => Some(bits),
+        Operand::Register(register) => registers[register as usize].constant(),
+    }
+}
+
+/// Most instructions have only constants for operands. This is the short way for those.
+#[inline(always)]
+fn fold(instruction: &Instruction, registers: &[Word]) -> Option<(Register, u64)> {
+    let both = |[a, b]: [Operand; 2]| Some((constant(a, registers)?, constant(b, registers)?));
+    match *instruction {
+        Instruction::Move { to, from } => Some((to, constant(from, registers)?)),
+        Instruction::Operate { to, op, operands } if op != Op::Opaque => both(operands).map(|(a, b)| (to, op.apply(a, b))),
+        Instruction::Load { to, ref access, address } => Some((to, both(address).and_then(|(base, index)| memory::fold(access, base, index))?)),
+        Instruction::Direct { to: Some(to), directive: Directive::InInterpreter, .. } => Some((to, 0)),
+        _ => None,
+    }
+}
+
+/// Removes the paths that are at this position.
+pub fn take_at(arrivals: &mut Arrivals, position: Position) -> Paths {
+    let mut taken = Paths::new();
+    while let Some(index) = arrivals.iter().position(|(at, _)| *at == position) {
+        taken.push(arrivals.remove(index).1);
+    }
+    taken
 }

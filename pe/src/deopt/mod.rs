@@ -4,10 +4,12 @@
 //! evaluator finishes the graphs that were under way, innermost first.
 #![allow(unsafe_code, reason = "reads the stack frames of machine code, and runs graphs over plain words")]
 
+mod encoding;
 mod evaluator;
 mod rebuild;
 mod sites;
 
+pub(crate) use encoding::Encoder;
 pub use evaluator::evaluate;
 pub use sites::{Departure, Observer, Suspension};
 pub(crate) use sites::{Site, Tables, resume};

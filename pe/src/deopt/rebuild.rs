@@ -1,10 +1,10 @@
 //! Gives the virtual objects of a frame state real memory.
 
-use super::Site;
+use super::{Site, encoding::{Object, Record}};
 use crate::{
     Allocator,
     graph::access,
-    ssa::{Home, Object, ObjectId, Word},
+    ssa::{Home, ObjectId, Word},
 };
 
 /// The objects that have been rebuilt so far. The frames among them last as long as this does.
@@ -24,10 +24,9 @@ impl Rebuilt {
         // SAFETY: the caller vouches for the record, and each field lies inside the memory just given to its object.
         unsafe {
             let bits = self.address(site, record, word, &mut unfilled);
-            while let Some((id, address)) = unfilled.pop() {
-                for field in &site.state.objects.record(id).expect("only virtual objects are filled").fields {
-                    let bits = self.address(site, record, field.word, &mut unfilled);
-                    access::write(address + field.offset as u64, field.cell.width, bits);
+            while let Some((object, address)) = unfilled.pop() {
+                for (offset, width, word) in site.tables().states.fields(object) {
+                    access::write(address + offset, width, self.address(site, record, word, &mut unfilled));
                 }
             }
             bits
@@ -47,7 +46,7 @@ impl Rebuilt {
         site: &Site,
         record: *const u64,
         word: Word,
-        unfilled: &mut Vec<(ObjectId, u64)>,
+        unfilled: &mut Vec<(Record, u64)>,
     ) -> u64 {
         let (id, offset) = match word {
             Word::Constant(bits) => return bits,
@@ -58,21 +57,21 @@ impl Rebuilt {
         if let Some((_, address)) = self.addresses.iter().find(|(other, _)| *other == id) {
             return address.wrapping_add(offset);
         }
-        let address = match site.state.objects.get(id) {
+        let (object, address) = match site.tables().states.object(&site.state, id) {
             // A pointer into the frame of a call that has returned, which nothing reads.
             None => return 0,
             // SAFETY: as the caller promises.
             Some(Object::Real(address)) => {
-                return unsafe { self.address(site, record, *address, unfilled) }.wrapping_add(offset);
+                return unsafe { self.address(site, record, address, unfilled) }.wrapping_add(offset);
             }
-            Some(Object::Virtual(object)) => match object.home {
+            Some(Object::Virtual(object)) => (object, match object.home {
                 // SAFETY: the allocator is a constant of the code, and so outlives it.
                 Home::Heap(allocator) => unsafe { &*(allocator as *const Allocator) }.allocate() as u64,
                 Home::Stack => self.frames.push_mut(vec![0; object.size.div_ceil(8) as usize]).as_mut_ptr() as u64,
-            },
+            }),
         };
         self.addresses.push((id, address));
-        unfilled.push((id, address));
+        unfilled.push((object, address));
         address.wrapping_add(offset)
     }
 }

@@ -3,9 +3,9 @@
 //! Each activation has a *record* in its stack frame. Before a safepoint or an exit, the code stores there the values
 //! of the frame state, and in the first word the address of the [`Site`], with the low bit set.
 
-use super::{evaluator, rebuild::Rebuilt};
+use super::{encoding::{State, States}, evaluator, rebuild::Rebuilt};
 use crate::{
-    ssa::{FrameState, Reason, Value},
+    ssa::{Reason, Value},
     subset::native::{MOST_WORDS, Pair, RESULT_REGISTERS},
 };
 use cranelift_entity::SecondaryMap;
@@ -40,6 +40,7 @@ pub struct Tables {
     pub slots: SecondaryMap<Value, u32>,
     /// Where the words start that only exits use.
     pub first_exit_slot: usize,
+    pub states: States,
     #[expect(clippy::vec_box, reason = "the code holds their addresses")]
     pub sites: Vec<Box<Site>>,
     pub observer: OnceCell<Rc<dyn Observer>>,
@@ -53,14 +54,14 @@ pub struct Tables {
 /// A safepoint or an exit.
 pub struct Site {
     pub tables: *const Tables,
-    pub state: FrameState,
+    pub state: State,
     pub reason: Reason,
     /// The values that an exit stores itself, in order.
-    pub own: Vec<Value>,
+    pub own: Box<[Value]>,
 }
 
 impl Site {
-    fn tables(&self) -> &Tables {
+    pub fn tables(&self) -> &Tables {
         // SAFETY: the tables own the site.
         unsafe { &*self.tables }
     }
@@ -81,15 +82,15 @@ pub unsafe extern "C" fn resume(record: *const u64, buffer: *mut u64) -> Pair {
         tables.resuming.update(|count| count + 1);
         let mut rebuilt = tables.pinned.borrow_mut().remove(&(record as usize)).unwrap_or_default();
         let mut scopes = Vec::new();
-        for scope in state.scope.chain() {
+        for scope in tables.states.scopes(state) {
             let mut registers = vec![0; scope.graph.kinds.len()];
-            for (register, word) in scope.graph.live.before(scope.position).iter().zip(&scope.words) {
-                registers[*register as usize] = rebuilt.word(site, record, *word);
+            for (register, word) in scope.graph.live.before(scope.position()).iter().zip(tables.states.words(scope)) {
+                registers[*register as usize] = rebuilt.word(site, record, word);
             }
             scopes.push((scope, registers));
         }
         if let Some(observer) = tables.observer.get() {
-            let function = state.scope.graph.function.name;
+            let function = scopes[0].0.graph.function.name;
             observer.depart(&Departure { reason: site.reason, function, annotation: state.annotation });
         }
 
@@ -97,10 +98,10 @@ pub unsafe extern "C" fn resume(record: *const u64, buffer: *mut u64) -> Pair {
         let mut words = 0;
         for (index, (scope, mut registers)) in scopes.into_iter().enumerate() {
             if index > 0 {
-                let destinations = scope.graph.code[scope.position - 1].results();
+                let destinations = scope.graph.code[scope.position() - 1].results();
                 destinations.iter().zip(result).for_each(|(register, word)| registers[*register as usize] = word);
             }
-            result = evaluator::run(scope.graph, scope.position, &mut registers);
+            result = evaluator::run(scope.graph, scope.position(), &mut registers);
             words = scope.graph.function.result.words();
         }
         for (index, word) in result.iter().enumerate().take(words).skip(RESULT_REGISTERS) {
@@ -138,7 +139,7 @@ impl Suspension<'_> {
         let mut pinned = self.site.tables().pinned.borrow_mut();
         let rebuilt = pinned.get_mut(&(self.record as usize)).unwrap_or(&mut self.rebuilt);
         // SAFETY: the activation is stopped at this site, as `at` was promised.
-        unsafe { rebuilt.word(self.site, self.record, self.site.state.activation) as usize }
+        unsafe { rebuilt.word(self.site, self.record, self.site.tables().states.activation(&self.site.state)) as usize }
     }
 
     /// Makes the copies the real thing: the activation will leave the code as its call returns, and go on with them.

@@ -1,7 +1,7 @@
 //! Encoded graphs: a function's code over 64-bit registers, built on first use and simplified once.
 //!
-//! Instructions are in source order. A jump goes forward to a `Label`, or back to the `Loop` that encloses it, and the
-//! last instruction is the only `Return`.
+//! Instructions are in source order. A jump goes forward to a `Label`, except the one that ends a `Loop`, and the last
+//! instruction is the only `Return`.
 
 pub mod access;
 mod liveness;
@@ -103,6 +103,7 @@ pub struct Graph {
     /// The kind of each register. The first ones are the parameters.
     pub kinds: Vec<Kind>,
     pub live: Liveness,
+    pub has_loops: bool,
 }
 
 /// Graphs by the address of their builder. They describe the program's own code, so they last as long as it does.
@@ -128,7 +129,8 @@ impl Graph {
         build(&builder);
         let (mut code, mut kinds) = builder.into_parts();
         simplify::simplify(&mut code, &mut kinds, function.parameters.words());
-        let graph = Graph { function, live: Liveness::of(&code, kinds.len()), code, kinds };
+        let has_loops = code.iter().any(|instruction| matches!(instruction, Instruction::Loop { .. }));
+        let graph = Graph { function, has_loops, live: Liveness::of(&code, kinds.len()), code, kinds };
         Some(graphs().entry(key).or_insert_with(|| Box::leak(Box::new(graph))))
     }
 }

@@ -51,6 +51,7 @@ pub enum Op {
 
 impl Op {
     /// A division that the checks before it rule out gives zero, since the decoder may still come by it.
+    #[inline]
     pub fn apply(self, a: u64, b: u64) -> u64 {
         let (x, y) = (f64::from_bits(a), f64::from_bits(b));
         let (i, j) = (a as i64, b as i64);

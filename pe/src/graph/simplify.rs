@@ -9,6 +9,8 @@ pub fn simplify(code: &mut Vec<Instruction>, kinds: &mut Vec<Kind>, parameters: 
     loop {
         let length = code.len();
         propagate(code, kinds.len(), parameters);
+        forward_locally(code);
+        invert_jumps(code);
         thread_jumps(code);
         remove_unreachable(code);
         remove_unused(code, kinds.len());
@@ -49,6 +51,44 @@ fn propagate(code: &mut Vec<Instruction>, registers: usize, parameters: usize) {
         }
         true
     });
+}
+
+/// Between two labels, replaces the copies of registers that are assigned more than once, and drops a negation that
+/// only a jump reads.
+fn forward_locally(code: &mut [Instruction]) {
+    let mut sources: Vec<(Register, Register, bool)> = Vec::new();
+    for instruction in code {
+        let source = |operand: &Operand, negated| {
+            sources.iter().find(|(to, _, is_negation)| Operand::Register(*to) == *operand && *is_negation == negated).map(|found| Operand::Register(found.1))
+        };
+        if let Instruction::JumpIf { condition, is, .. } = instruction
+            && let Some(inner) = source(condition, true)
+        {
+            (*condition, *is) = (inner, !*is);
+        }
+        instruction.operands_mut().iter_mut().for_each(|operand| *operand = source(operand, false).unwrap_or(*operand));
+        sources.retain(|(to, from, _)| !instruction.results().iter().any(|result| result == to || result == from));
+        match *instruction {
+            Instruction::Label(_) | Instruction::Loop { .. } | Instruction::Join | Instruction::Invoke(_) => sources.clear(),
+            Instruction::Move { to, from: Operand::Register(from) } if to != from => sources.push((to, from, false)),
+            Instruction::Operate { to, op: Op::Not, operands: [Operand::Register(from), _] } if to != from => sources.push((to, from, true)),
+            _ => {}
+        }
+    }
+}
+
+/// A conditional jump over a forward jump becomes the opposite conditional jump.
+fn invert_jumps(code: &mut [Instruction]) {
+    let positions = label_positions(code);
+    for position in 0..code.len().saturating_sub(2) {
+        if let [Instruction::JumpIf { is, to: over, .. }, Instruction::Jump(to), Instruction::Label(next), ..] = &mut code[position..]
+            && over == next
+            && positions[&*to] > position
+        {
+            *is = !*is;
+            std::mem::swap(over, to);
+        }
+    }
 }
 
 /// Sends a jump to a jump straight on, and drops a jump to the next instruction.

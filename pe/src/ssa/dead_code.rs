@@ -32,7 +32,7 @@ fn needed(ssa: &Ssa, flow: &Flow) -> EntitySet<Value> {
     let mut definitions: SecondaryMap<Value, Option<Definition>> = SecondaryMap::new();
     let mut pending: Vec<Word> = Vec::new();
     let of_state =
-        |state: Option<State>| state.into_iter().flat_map(|state| ssa.states[state].values()).map(Word::Value);
+        |state: Option<State>| state.into_iter().flat_map(|state| ssa.states[state].values()).copied().map(Word::Value);
     for &block in &flow.order {
         let data = &ssa.blocks[block];
         for (index, value) in data.parameters.iter().enumerate() {

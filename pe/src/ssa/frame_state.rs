@@ -4,7 +4,7 @@
 
 use super::{Value, Word};
 use crate::graph::{Class, Graph, Mutability, Position};
-use std::sync::Arc;
+use std::{cell::OnceCell, sync::Arc};
 
 #[derive(Clone)]
 pub struct FrameState {
@@ -15,6 +15,7 @@ pub struct FrameState {
     pub activation: Word,
     /// The last [`annotate`](crate::annotate)d constant, or zero.
     pub annotation: u64,
+    values: OnceCell<Box<[Value]>>,
 }
 
 /// A graph that is under way.
@@ -114,24 +115,21 @@ impl Objects {
         Arc::make_mut(record)
     }
 
-    /// Which objects these words or a frame lead to, by position. `visit` is given every other word on the way.
-    pub fn reach(&self, roots: impl Iterator<Item = Word>, mut visit: impl FnMut(Word)) -> Vec<bool> {
-        let is_frame = |object: &Object| matches!(object, Object::Virtual(record) if record.home == Home::Stack);
-        let frames = self.0.iter().filter(|(_, object)| is_frame(object)).map(|(id, _)| Word::Virtual(*id, 0));
-        let mut pending: Vec<Word> = roots.chain(frames).collect();
-        let mut reached = vec![false; self.0.len()];
-        while let Some(word) = pending.pop() {
-            let Word::Virtual(id, _) = word else {
-                visit(word);
-                continue;
-            };
-            if let Some(position) = self.position(id)
-                && !std::mem::replace(&mut reached[position], true)
-            {
-                match &self.0[position].1 {
-                    Object::Virtual(record) => pending.extend(record.fields.iter().map(|field| field.word)),
-                    Object::Real(address) => pending.push(*address),
-                }
+    /// Which objects these words or a frame lead to, by position. `visit` is given the values on the way.
+    pub fn reach(&self, roots: impl Iterator<Item = Word>, mut visit: impl FnMut(Value)) -> Vec<bool> {
+        let is_frame = |(_, object): &(_, Object)| matches!(object, Object::Virtual(record) if record.home == Home::Stack);
+        let mut reached: Vec<bool> = self.0.iter().map(is_frame).collect();
+        let mut pending: Vec<usize> = (0..reached.len()).filter(|position| reached[*position]).collect();
+        let mut follow = |word: Word, pending: &mut Vec<usize>| match word {
+            Word::Constant(_) => {}
+            Word::Value(value) => visit(value),
+            Word::Virtual(id, _) => pending.extend(self.position(id).filter(|position| !std::mem::replace(&mut reached[*position], true))),
+        };
+        roots.for_each(|word| follow(word, &mut pending));
+        while let Some(position) = pending.pop() {
+            match &self.0[position].1 {
+                Object::Virtual(record) => record.fields.iter().for_each(|field| follow(field.word, &mut pending)),
+                Object::Real(address) => follow(*address, &mut pending),
             }
         }
         reached
@@ -149,13 +147,19 @@ impl Record {
 }
 
 impl FrameState {
+    pub fn new(scope: Arc<Scope>, objects: Objects, activation: Word, annotation: u64) -> FrameState {
+        FrameState { scope, objects, activation, annotation, values: OnceCell::new() }
+    }
+
     /// The values that it needs, oldest first.
-    pub fn values(&self) -> Vec<Value> {
-        let mut values = Vec::new();
-        let roots = self.scope.chain().flat_map(|scope| scope.words.iter().copied()).chain([self.activation]);
-        self.objects.reach(roots, |word| values.extend(word.value()));
-        values.sort_unstable();
-        values.dedup();
-        values
+    pub fn values(&self) -> &[Value] {
+        self.values.get_or_init(|| {
+            let mut values = Vec::new();
+            let roots = self.scope.chain().flat_map(|scope| scope.words.iter().copied()).chain([self.activation]);
+            self.objects.reach(roots, |value| values.push(value));
+            values.sort_unstable();
+            values.dedup();
+            values.into()
+        })
     }
 }

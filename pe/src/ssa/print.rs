@@ -27,7 +27,7 @@ impl Display for Ssa {
                         out,
                         "    exit {reason:?} in {} [{}]",
                         state.scope.graph.function.name,
-                        List(&state.values())
+                        List(state.values())
                     )
                 }
                 Terminator::Return(words) => writeln!(out, "    return {}", List(words)),
