@@ -39,11 +39,7 @@ impl At {
     #[inline]
     pub fn fenced<T>(self, run: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
         let depth = self.vm.native_depth.replace(self.vm.native_depth.get() + 1);
-        let outcome = match depth + 1 {
-            DEEPEST_NATIVE => Err(self.raise("C stack overflow")),
-            DEEPEST_HANDLER.. => Err(self.vm.fail("error in error handling")),
-            _ => run(),
-        };
+        let outcome = if depth + 1 < DEEPEST_NATIVE { run() } else { self.check_depth(depth + 1).and_then(|()| run()) };
         self.vm.native_depth.set(depth);
         outcome
     }
@@ -108,6 +104,17 @@ impl At {
 
 #[graph]
 impl At {
+    /// For a call that is nested at least [`DEEPEST_NATIVE`] deep. Only a message handler gets past that depth.
+    #[boundary(runs_guest, cold)]
+    #[cold]
+    pub fn check_depth(self, depth: usize) -> Outcome<()> {
+        match depth {
+            DEEPEST_NATIVE => Err(self.raise("C stack overflow")),
+            DEEPEST_HANDLER.. => Err(self.vm.fail("error in error handling")),
+            _ => Ok(()),
+        }
+    }
+
     /// Calls any value.
     #[boundary(runs_guest)]
     #[inline]

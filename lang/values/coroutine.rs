@@ -52,15 +52,20 @@ pub struct Coroutine {
     resumer: Cell<Option<Gc<Coroutine>>>,
     /// The native depth at which it runs its own code. Deeper than that, it cannot yield.
     base_depth: Cell<usize>,
+    /// How many calls of `pcall` and `xpcall` are under way on its stack.
+    pub protected_depth: Cell<usize>,
     fiber: Fiber,
     pub hook: Hook,
 }
 
 impl Coroutine {
     pub fn new(heap: &crate::heap::Heap, function: Value, status: Status) -> Gc<Coroutine> {
-        let (header, resumer, base_depth, fiber, hook) = Default::default();
+        let (header, resumer, base_depth, protected_depth, fiber, hook) = Default::default();
         let (status, value, waiting) = (Cell::new(status), Cell::new(function), Cell::new(Activation::NONE));
-        heap.adopt(Coroutine { header, status, value, waiting, resumer, base_depth, fiber, hook }, STACK_BYTES)
+        heap.adopt(
+            Coroutine { header, status, value, waiting, resumer, base_depth, protected_depth, fiber, hook },
+            STACK_BYTES,
+        )
     }
 
     pub fn status(&self) -> Status {

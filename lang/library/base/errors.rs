@@ -3,7 +3,7 @@
 use crate::{
     library::prelude::*,
     nodes::calls::CallSite,
-    runtime::{Arguments, At, Guard},
+    runtime::{Arguments, At, DEEPEST_NATIVE, Guard},
 };
 use trufa_truffle::{BranchProfile, ValueProfile};
 
@@ -47,11 +47,13 @@ impl Builtin for Assert {
     }
 }
 
-/// Entering it costs nothing: whoever raises an error finds the guard, and the handler, on the stack.
+/// Entering it only counts it: whoever raises an error finds the guard, and the handler, on the stack. The count has
+/// the reference's limit, without which a recursion that catches and raises again takes quadratic time to fail.
 #[derive(Debug, Default)]
 struct ProtectedCall<const HAS_HANDLER: bool> {
     call_site: CallSite,
     count: ValueProfile,
+    too_deep: BranchProfile,
 }
 
 #[graph]
@@ -65,12 +67,29 @@ impl<const HAS_HANDLER: bool> Builtin for ProtectedCall<HAS_HANDLER> {
         }
         let (vm, callee) = (call.vm, call.unguarded().any(1)?);
         let arguments: Arguments = call.arguments.skip(if HAS_HANDLER { 2 } else { 1 });
-        match self.call_site.call(call.frame, call.site, callee, arguments) {
+        let thread = vm.current_thread.get();
+        let depth = thread.protected_depth.get();
+        thread.protected_depth.set(depth + 1);
+        let outcome = self.nest(call, depth + 1, callee, arguments);
+        thread.protected_depth.set(depth);
+        match outcome {
             Ok(results) => {
                 Ok(Results { first: results.first, count: self.count.profile(results.count) }.behind(vm, Value::TRUE))
             }
             Err(unwind) => Ok(Results::two(vm, Value::FALSE, vm.catch(unwind)?)),
         }
+    }
+}
+
+#[graph]
+impl<const HAS_HANDLER: bool> ProtectedCall<HAS_HANDLER> {
+    #[inline(always)]
+    fn nest(&self, call: Call, depth: usize, callee: Value, arguments: Arguments) -> Outcome<Results> {
+        if depth >= DEEPEST_NATIVE {
+            self.too_deep.enter();
+            call.at().check_depth(depth)?;
+        }
+        self.call_site.call(call.frame, call.site, callee, arguments)
     }
 }
 
