@@ -74,11 +74,14 @@ impl CallSite {
             }
             None => (&self.any, &prototype.get().target, prototype),
         };
-        let (site, tail_calls) = match replaced {
-            Some(replaced) if !prototype.is_builtin => (replaced, frame.callee().tail_calls + 1),
-            _ => (site, 0),
-        };
-        direct.call(target, frame.at(site), Callee { function, tail_calls }, arguments)
+        // Each arm makes its own call, since compiled code must wait at a constant site.
+        match replaced {
+            Some(replaced) if !prototype.is_builtin => {
+                let callee = Callee { function, tail_calls: frame.callee().tail_calls + 1 };
+                direct.call(target, frame.at(replaced), callee, arguments)
+            }
+            _ => direct.call(target, frame.at(site), Callee { function, tail_calls: 0 }, arguments),
+        }
     }
 
     #[boundary(allocates)]
