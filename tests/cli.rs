@@ -104,7 +104,7 @@ fn failures_give_a_message_and_status_one() {
         ("error(setmetatable({}, {__tostring = function() return 'own' end}))", "own\n"),
         ("local function f() f() end f()", "stdin:1: stack overflow"),
     ] {
-        fails(&mut trufa(&[]), script, &format!("trufa: {message}"));
+        fails(&mut trufa(&["--jit=off"]), script, &format!("trufa: {message}"));
     }
 }
 
@@ -136,6 +136,12 @@ fn closing_the_state_closes_variables_and_then_finalizes() {
     ] {
         prints(&mut trufa(&[]), &format!("{start} {ending}"), expected);
     }
+}
+
+#[test]
+fn a_short_script_is_finalized_at_exit_even_under_stress() {
+    let script = "for i = 1, 3 do setmetatable({}, {__gc = function() io.write(i) end}) end io.write 'end'";
+    prints(&mut trufa(&["--stress=gc"]), script, "end321");
 }
 
 #[test]

@@ -17,6 +17,7 @@ impl Heap {
     pub fn register_finalizer(&self, value: Value) {
         if value.as_object().is_some_and(|object| !object.set_finalizable(true)) {
             self.finalizers.alive.push(value);
+            self.pacing.note_finalizer();
         }
     }
 

@@ -20,6 +20,9 @@ const ALLOCATION_PER_FULL_COLLECTION: usize = 8;
 /// Under stress, an interval counts in units of this many bytes, and one collection in so many is full.
 const STRESS_BYTES: usize = 16;
 const STRESS_FULL_EVERY: u64 = 4;
+/// Stress skips so many collections after the first finalizer is set. A script too short to reach a collection may
+/// count on its finalizers waiting for the exit.
+const STRESS_GRACE: u32 = 64;
 
 pub struct Pacing {
     old_bytes: Cell<usize>,
@@ -31,10 +34,14 @@ pub struct Pacing {
     bytes_since_full: Cell<usize>,
     collections: Cell<u64>,
     stress: Option<Thinning>,
+    /// What is left of the grace, once it has begun.
+    grace: Cell<Option<u32>>,
     /// A full collection starts when the old objects have grown to this percentage of what the last one kept.
     pub pause: Cell<usize>,
     /// `collectgarbage("stop")` is in force.
     pub is_stopped: Cell<bool>,
+    /// The program has asked for this collection, and may count what is left.
+    pub is_demanded: Cell<bool>,
 }
 
 #[graph]
@@ -58,8 +65,10 @@ impl Pacing {
             bytes_since_full: Cell::new(0),
             collections: Cell::new(0),
             stress: is_stressed.then(Thinning::default),
+            grace: Cell::new(None),
             pause: Cell::new(200),
             is_stopped: Cell::new(false),
+            is_demanded: Cell::new(false),
         }
     }
 
@@ -69,6 +78,10 @@ impl Pacing {
 
     pub(super) fn is_stressed(&self) -> bool {
         self.stress.is_some()
+    }
+
+    pub(super) fn note_finalizer(&self) {
+        self.grace.set(self.grace.get().or(self.is_stressed().then_some(STRESS_GRACE)));
     }
 
     pub(super) fn total_bytes(&self) -> usize {
@@ -88,6 +101,10 @@ impl Pacing {
 
     /// The collection that is due, unless the collector is stopped.
     pub fn due(&self, is_observed: bool) -> Option<Collection> {
+        if let Some(left @ 1..) = self.grace.get().filter(|_| self.young_bytes.get() < SMALLEST_NURSERY) {
+            self.grace.set(Some(left - 1));
+            return None;
+        }
         self.bytes_since_full.update(|bytes| bytes + self.pretended_bytes.take());
         let has_waited =
             is_observed && self.bytes_since_full.get() > ALLOCATION_PER_FULL_COLLECTION * self.old_bytes.get();

@@ -27,7 +27,7 @@ impl Marker {
         for (key, value) in table.entries() {
             let weak_key = collectable(key).filter(|_| weak_keys);
             let may_be_removed = weak_values && key.as_string().is_some() && collectable(value).is_some();
-            if weak_key.is_none() && !may_be_removed {
+            if weak_key.is_none() && !(may_be_removed && self.vm.heap.pacing.is_demanded.get()) {
                 self.value(key);
             }
             match weak_key.filter(|key| !key.is_marked()) {
@@ -45,8 +45,12 @@ impl Marker {
         }
     }
 
-    /// A string that is the key of a weak value lives only if its entry has outlasted the clearing.
+    /// In a demanded collection, a string that is the key of a weak value lives only if its entry outlasts the
+    /// clearing. Other collections leave it to the next.
     pub(super) fn mark_remaining_keys(&mut self) {
+        if !self.vm.heap.pacing.is_demanded.get() {
+            return;
+        }
         for (table, ..) in std::mem::take(&mut self.weak.found).into_iter().filter(|(.., weak_values)| *weak_values) {
             table.entries().filter(|(key, _)| key.as_string().is_some()).for_each(|(key, _)| self.value(key));
         }

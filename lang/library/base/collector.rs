@@ -52,7 +52,9 @@ fn collect_garbage(call: Call) -> Outcome<Results> {
     let [first, second, _] = integers;
     Ok(Results::one(match action {
         Action::Collect => {
+            heap.pacing.is_demanded.set(true);
             call.at().collect(Collection::Full);
+            heap.pacing.is_demanded.set(false);
             Value::integer(0)
         }
         Action::Count => {
