@@ -85,8 +85,8 @@ pub fn release(call: Call) -> Outcome<Results> {
 
 pub fn seek(call: Call) -> Outcome<Results> {
     // The system refuses a negative start, which it sees as signed again.
-    let origins: [(_, fn(i64) -> SeekFrom); _] =
-        [("set", |offset| SeekFrom::Start(offset as u64)), ("cur", SeekFrom::Current), ("end", SeekFrom::End)];
+    let start: fn(i64) -> SeekFrom = |offset| SeekFrom::Start(offset as u64);
+    let origins = [("set", start), ("cur", SeekFrom::Current), ("end", SeekFrom::End)];
     let (file, origin, offset) = (call.file(1)?, call.choice(2, Some("cur"), &origins)?, call.integer_or(3, 0)?);
     let position = file.stream().borrow_mut().seek(origin(offset));
     call.report(&[], position.map(|position| position as i64))
