@@ -1,13 +1,13 @@
 //! Invocations: devirtualized, replaced by a plugin, folded, inlined, or left as calls.
 
 use super::{Decoder, Inline, Invocation, Path, Paths};
-use std::sync::Arc;
 use crate::{
     Bailout, Function, Kind,
     graph::{Graph, Invoke, Position},
     ssa::{self, Address, Area, Home, Instruction, Reason, Scope, Word},
     subset::{function::Body, native::MOST_WORDS},
 };
+use std::sync::Arc;
 
 /// A call that has been emitted, or shared with an earlier one.
 pub struct Called {
@@ -61,7 +61,8 @@ impl Decoder<'_> {
 
         let mut results = None;
         if function.claim.is_some() {
-            let invocation = Invocation { function, arguments: &arguments, size: self.tally.size, annotation: path.annotation };
+            let invocation =
+                Invocation { function, arguments: &arguments, size: self.tally.size, annotation: path.annotation };
             results = self.plugins.invoke(&invocation).map(|result| {
                 let mut words = [0; MOST_WORDS];
                 words[..result.len()].copy_from_slice(&result);
@@ -71,7 +72,8 @@ impl Decoder<'_> {
                 Inline::Decode => {}
                 Inline::Call => callee = None,
                 Inline::Substitute { function, frame } => {
-                    let graph = Graph::of(function).ok_or_else(|| Bailout::Internal(format!("{} has no graph", function.name)))?;
+                    let graph = Graph::of(function)
+                        .ok_or_else(|| Bailout::Internal(format!("{} has no graph", function.name)))?;
                     return Ok(Some((Callee::Substitute(graph, frame), arguments)));
                 }
             }
@@ -158,7 +160,12 @@ impl Decoder<'_> {
         let made = self.callers.iter().rposition(|caller| caller.scope.is_some());
         let mut outer = made.and_then(|index| self.callers[index].scope.clone());
         for caller in &mut self.callers[made.map_or(0, |index| index + 1)..] {
-            let scope = Scope { graph: caller.graph, position: caller.position, words: caller.words().collect(), caller: outer };
+            let scope = Scope {
+                graph: caller.graph,
+                position: caller.position,
+                words: caller.words().collect(),
+                caller: outer,
+            };
             outer = Some(Arc::clone(caller.scope.insert(Arc::new(scope))));
         }
         outer

@@ -2,7 +2,7 @@
 
 use super::{Decoder, Path};
 use crate::{
-    Allocator, Bailout, function,
+    Allocator, Bailout, Kind, function,
     graph::{Access, Graph, Op, Position},
     ssa::{Address, Area, Cell, Field, Home, Instruction, Object, ObjectId, Record, Word},
 };
@@ -153,6 +153,14 @@ impl Decoder<'_> {
 }
 
 impl Path {
+    /// Whether a live register has the frame as an activation, which keeps its scratch cells from being forgotten.
+    pub(super) fn holds_activation(&self, graph: &Graph, position: Position, id: ObjectId) -> bool {
+        let is_it = |register: usize| {
+            graph.kinds[register] == Kind::Activation && self.registers[register] == Word::Virtual(id, 0)
+        };
+        graph.live.before(position).iter().any(|register| is_it(*register as usize))
+    }
+
     /// Whether the store went to a virtual object.
     pub(super) fn store_virtual(&mut self, access: &Access, address: [Word; 2], cell: Cell, word: Word) -> bool {
         let Some((id, offset)) = virtual_address(access, address) else { return false };

@@ -35,7 +35,7 @@ impl Decoder<'_> {
         }
     }
 
-    fn known(&self, block: Block, value: Value) -> Word {
+    pub(super) fn known(&self, block: Block, value: Value) -> Word {
         let fact = self.knowledge.facts[value].iter().rev().find(|(from, _)| self.dominators.dominates(*from, block));
         fact.map_or(Word::Value(value), |(_, bits)| Constant(*bits))
     }

@@ -233,7 +233,9 @@ impl Decoder<'_> {
                     new.field(field.offset).map(|now| changed(Source::Field(*id, field.offset), field.word, now.word));
                 match now {
                     Some(None) => {}
-                    Some(Some(is_constant)) if field.cell.mutability != Mutability::Scratch => {
+                    Some(Some(is_constant))
+                        if field.cell.mutability != Mutability::Scratch || start.holds_activation(graph, head, *id) =>
+                    {
                         report(Widened::Field(old.origin, field.offset), is_constant && !field.cell.is_payload);
                     }
                     None if old.home != Home::Stack => report(Widened::Escaped(old.origin), false),

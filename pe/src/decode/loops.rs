@@ -25,12 +25,7 @@ struct Hint {
 
 impl Decoder<'_> {
     /// Decodes the loop that spans this range, from its head. Gives the paths that leave it.
-    pub(super) fn enter_loop(
-        &mut self,
-        unit: Unit,
-        range: Range<Position>,
-        paths: Paths,
-    ) -> Result<Arrivals, Bailout> {
+    pub(super) fn enter_loop(&mut self, unit: Unit, range: Range<Position>, paths: Paths) -> Result<Arrivals, Bailout> {
         let origin = self.origin_of(range.start as u64);
         let mut hint = self.hints.0.remove(&origin).unwrap_or_default();
         let mut exits = Arrivals::new();
@@ -51,12 +46,7 @@ impl Decoder<'_> {
     }
 
     /// Decodes the body once. Gives the paths that go round again, and those that leave.
-    fn iteration(
-        &mut self,
-        unit: Unit,
-        range: &Range<Position>,
-        path: Path,
-    ) -> Result<(Paths, Arrivals), Bailout> {
+    fn iteration(&mut self, unit: Unit, range: &Range<Position>, path: Path) -> Result<(Paths, Arrivals), Bailout> {
         let mut exits = self.region(unit, range.start + 1..range.end, path)?;
         let again = take_at(&mut exits, range.start);
         Ok((again, exits))

@@ -27,6 +27,7 @@ type Column = SmallVec<[Word; 4]>;
 /// The block where paths meet, and what each gives its parameters.
 struct Meeting {
     block: Block,
+    from: SmallVec<[Block; 4]>,
     parameters: Vec<(Column, Word)>,
 }
 
@@ -89,7 +90,11 @@ impl Decoder<'_> {
         while self.escape_a_conflict(&mut paths, graph, position)? {}
 
         let dominator = paths.iter().map(|path| path.block).reduce(|a, b| self.dominators.common(a, b));
-        let mut meeting = Meeting { block: self.block(dominator.expect("there are paths")), parameters: Vec::new() };
+        let mut meeting = Meeting {
+            block: self.block(dominator.expect("there are paths")),
+            from: paths.iter().map(|path| path.block).collect(),
+            parameters: Vec::new(),
+        };
         let mut merged = Path { block: meeting.block, ..paths[0].clone() };
         let mut previous = None;
         for &register in graph.live.before(position) {
@@ -99,7 +104,9 @@ impl Decoder<'_> {
             previous = (!agrees(&column)).then_some(register);
         }
         if !paths.iter().all(|path| Arc::ptr_eq(&path.objects.0, &merged.objects.0)) {
-            let objects = common_objects(&paths).into_iter().map(|id| (id, self.join_object(&mut meeting, &paths, id)));
+            let objects = common_objects(&paths).into_iter().map(|id| {
+                (id, self.join_object(&mut meeting, &paths, id, paths[0].holds_activation(graph, position, id)))
+            });
             merged.objects.0 = Arc::new(objects.collect());
         }
         self.join_memory(&paths, &mut merged);
@@ -144,10 +151,18 @@ impl Decoder<'_> {
         Ok(!columns.is_empty())
     }
 
-    /// `is_exposed` says that this is a payload whose discriminant has just become unknown.
+    /// A value that some paths know to be a constant needs no parameter. `is_exposed` says that this is a payload whose discriminant has just become unknown.
     fn join(&mut self, meeting: &mut Meeting, column: &Column, is_exposed: bool) -> Word {
         if agrees(column) && !(is_exposed && column[0].constant().is_some()) {
             return column[0];
+        }
+        if let Some(value) = column.iter().find_map(|word| word.value())
+            && column
+                .iter()
+                .zip(&meeting.from)
+                .all(|(word, from)| *word == Word::Value(value) || *word == self.known(*from, value))
+        {
+            return Word::Value(value);
         }
         if let Some((_, parameter)) = meeting.parameters.iter().find(|(other, _)| other == column) {
             return *parameter;
@@ -157,7 +172,7 @@ impl Decoder<'_> {
         parameter
     }
 
-    fn join_object(&mut self, meeting: &mut Meeting, paths: &[Path], id: ObjectId) -> Object {
+    fn join_object(&mut self, meeting: &mut Meeting, paths: &[Path], id: ObjectId, is_held: bool) -> Object {
         let Some(first) = paths[0].objects.record(id) else {
             let column = self.column(paths, |_| Word::Virtual(id, 0));
             return Object::Real(self.join(meeting, &column, false));
@@ -169,7 +184,7 @@ impl Decoder<'_> {
             if !is_exposed && paths.iter().all(|path| field_word(path, id, field.offset) == field.word) {
                 return true;
             }
-            if field.cell.mutability == Mutability::Scratch {
+            if field.cell.mutability == Mutability::Scratch && !is_held {
                 return false;
             }
             let column = self.column(paths, |path| field_word(path, id, field.offset));

@@ -30,9 +30,11 @@ impl Decoder<'_> {
         let (unit, end) = (Unit { graph, explosion }, graph.code.len() - 1);
         entry.registers.resize(graph.kinds.len(), Word::Constant(0));
         let arrivals = self.region(unit, 0..end, entry)?;
-        let mut outcomes = self.merge_alike(unit, end, arrivals.into_iter().map(|(_, path)| path).collect(), Urgency::Label)?;
+        let mut outcomes =
+            self.merge_alike(unit, end, arrivals.into_iter().map(|(_, path)| path).collect(), Urgency::Label)?;
         for path in &mut outcomes {
-            let results: SmallVec<[Word; 16]> = graph.code[end].operands().iter().map(|operand| self.operand(path, *operand)).collect();
+            let results: SmallVec<[Word; 16]> =
+                graph.code[end].operands().iter().map(|operand| self.operand(path, *operand)).collect();
             path.registers.clear();
             path.registers.extend_from_slice(&results);
         }
@@ -43,11 +45,14 @@ impl Decoder<'_> {
     pub(super) fn region(&mut self, unit: Unit, range: Range<Position>, entry: Path) -> Result<Arrivals, Bailout> {
         let mut region = Region { unit, range, pending: Arrivals::new(), is_alone: true, iterations: 0 };
         self.follow(&mut region, None, entry)?;
-        while let Some(position) = region.pending.iter().map(|(at, _)| *at).filter(|at| region.range.contains(at)).min() {
+        while let Some(position) = region.pending.iter().map(|(at, _)| *at).filter(|at| region.range.contains(at)).min()
+        {
             self.check_limits()?;
             let paths = take_at(&mut region.pending, position);
             match unit.graph.code[position] {
-                Instruction::Loop { end, .. } if !unit.unrolls() => region.pending.extend(self.enter_loop(unit, position..end, paths)?),
+                Instruction::Loop { end, .. } if !unit.unrolls() => {
+                    region.pending.extend(self.enter_loop(unit, position..end, paths)?)
+                }
                 ref instruction => {
                     let urgency = if let Instruction::Join = instruction { Urgency::Join } else { Urgency::Label };
                     let paths = self.merge_alike(unit, position, paths, urgency)?;
@@ -66,7 +71,8 @@ impl Decoder<'_> {
         while range.contains(&position) {
             self.tally.steps += 1;
             let (mut next, has_waited) = (position + 1, std::mem::take(&mut has_waited));
-            let may_pass = || has_waited || (is_alone && pending.iter().all(|(at, _)| *at > position || *at < range.start));
+            let may_pass =
+                || has_waited || (is_alone && pending.iter().all(|(at, _)| *at > position || *at < range.start));
             match &graph.code[position] {
                 Instruction::Label(_) | Instruction::Join if may_pass() => {}
                 Instruction::Loop { .. } if unit.unrolls() && may_pass() => {
@@ -77,7 +83,9 @@ impl Decoder<'_> {
                     self.check_limits()?;
                 }
                 Instruction::Label(_) | Instruction::Join | Instruction::Loop { .. } | Instruction::Return(_) => break,
-                instruction if let Some((to, bits)) = fold(instruction, &path.registers) => path.registers[to as usize] = Word::Constant(bits),
+                instruction if let Some((to, bits)) = fold(instruction, &path.registers) => {
+                    path.registers[to as usize] = Word::Constant(bits)
+                }
                 Instruction::JumpIf { condition, is, to } if let Some(bits) = constant(*condition, &path.registers) => {
                     next = if (bits != 0) == *is { *to } else { next };
                 }
@@ -214,8 +222,12 @@ fn fold(instruction: &Instruction, registers: &[Word]) -> Option<(Register, u64)
     let both = |[a, b]: [Operand; 2]| Some((constant(a, registers)?, constant(b, registers)?));
     match *instruction {
         Instruction::Move { to, from } => Some((to, constant(from, registers)?)),
-        Instruction::Operate { to, op, operands } if op != Op::Opaque => both(operands).map(|(a, b)| (to, op.apply(a, b))),
-        Instruction::Load { to, ref access, address } => Some((to, both(address).and_then(|(base, index)| memory::fold(access, base, index))?)),
+        Instruction::Operate { to, op, operands } if op != Op::Opaque => {
+            both(operands).map(|(a, b)| (to, op.apply(a, b)))
+        }
+        Instruction::Load { to, ref access, address } => {
+            Some((to, both(address).and_then(|(base, index)| memory::fold(access, base, index))?))
+        }
         Instruction::Direct { to: Some(to), directive: Directive::InInterpreter, .. } => Some((to, 0)),
         _ => None,
     }

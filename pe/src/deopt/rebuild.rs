@@ -1,6 +1,9 @@
 //! Gives the virtual objects of a frame state real memory.
 
-use super::{Site, encoding::{Object, Record}};
+use super::{
+    Site,
+    encoding::{Object, Record},
+};
 use crate::{
     Allocator,
     graph::access,
@@ -64,11 +67,14 @@ impl Rebuilt {
             Some(Object::Real(address)) => {
                 return unsafe { self.address(site, record, address, unfilled) }.wrapping_add(offset);
             }
-            Some(Object::Virtual(object)) => (object, match object.home {
-                // SAFETY: the allocator is a constant of the code, and so outlives it.
-                Home::Heap(allocator) => unsafe { &*(allocator as *const Allocator) }.allocate() as u64,
-                Home::Stack => self.frames.push_mut(vec![0; object.size.div_ceil(8) as usize]).as_mut_ptr() as u64,
-            }),
+            Some(Object::Virtual(object)) => (
+                object,
+                match object.home {
+                    // SAFETY: the allocator is a constant of the code, and so outlives it.
+                    Home::Heap(allocator) => unsafe { &*(allocator as *const Allocator) }.allocate() as u64,
+                    Home::Stack => self.frames.push_mut(vec![0; object.size.div_ceil(8) as usize]).as_mut_ptr() as u64,
+                },
+            ),
         };
         self.addresses.push((id, address));
         unfilled.push((object, address));

@@ -3,7 +3,11 @@
 //! Each activation has a *record* in its stack frame. Before a safepoint or an exit, the code stores there the values
 //! of the frame state, and in the first word the address of the [`Site`], with the low bit set.
 
-use super::{encoding::{State, States}, evaluator, rebuild::Rebuilt};
+use super::{
+    encoding::{State, States},
+    evaluator,
+    rebuild::Rebuilt,
+};
 use crate::{
     ssa::{Reason, Value},
     subset::native::{MOST_WORDS, Pair, RESULT_REGISTERS},

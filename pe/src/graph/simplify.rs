@@ -8,8 +8,8 @@ use hashbrown::{HashMap, HashSet};
 pub fn simplify(code: &mut Vec<Instruction>, kinds: &mut Vec<Kind>, parameters: usize) {
     loop {
         let length = code.len();
-        propagate(code, kinds.len(), parameters);
-        forward_locally(code);
+        propagate(code, kinds, parameters);
+        forward_locally(code, kinds);
         invert_jumps(code);
         thread_jumps(code);
         remove_unreachable(code);
@@ -24,7 +24,8 @@ pub fn simplify(code: &mut Vec<Instruction>, kinds: &mut Vec<Kind>, parameters: 
 }
 
 /// Replaces each register that is assigned once, from a constant or from another such register.
-fn propagate(code: &mut Vec<Instruction>, registers: usize, parameters: usize) {
+fn propagate(code: &mut Vec<Instruction>, kinds: &[Kind], parameters: usize) {
+    let registers = kinds.len();
     let mut definitions: Vec<usize> = (0..registers).map(|register| usize::from(register < parameters)).collect();
     code.iter().flat_map(Instruction::results).for_each(|register| definitions[*register as usize] += 1);
     let is_single = |register: Register| definitions[register as usize] == 1;
@@ -40,7 +41,9 @@ fn propagate(code: &mut Vec<Instruction>, registers: usize, parameters: usize) {
             *instruction = Instruction::Move { to, from: Operand::Constant(op.apply(a, b)) };
         }
         match *instruction {
-            Instruction::Move { to, from } if is_single(to) && from.register().is_none_or(is_single) => {
+            Instruction::Move { to, from }
+                if is_single(to) && from.register().is_none_or(|from| is_single(from) && is_copy(kinds, to, from)) =>
+            {
                 known[to as usize] = Some(from);
             }
             Instruction::JumpIf { condition: Operand::Constant(condition), is, to } => {
@@ -53,13 +56,21 @@ fn propagate(code: &mut Vec<Instruction>, registers: usize, parameters: usize) {
     });
 }
 
+/// A move that makes an activation of a frame is kept, since the decoder asks which activations are live.
+fn is_copy(kinds: &[Kind], to: Register, from: Register) -> bool {
+    kinds[to as usize] != Kind::Activation || kinds[from as usize] == Kind::Activation
+}
+
 /// Between two labels, replaces the copies of registers that are assigned more than once, and drops a negation that
 /// only a jump reads.
-fn forward_locally(code: &mut [Instruction]) {
+fn forward_locally(code: &mut [Instruction], kinds: &[Kind]) {
     let mut sources: Vec<(Register, Register, bool)> = Vec::new();
     for instruction in code {
         let source = |operand: &Operand, negated| {
-            sources.iter().find(|(to, _, is_negation)| Operand::Register(*to) == *operand && *is_negation == negated).map(|found| Operand::Register(found.1))
+            sources
+                .iter()
+                .find(|(to, _, is_negation)| Operand::Register(*to) == *operand && *is_negation == negated)
+                .map(|found| Operand::Register(found.1))
         };
         if let Instruction::JumpIf { condition, is, .. } = instruction
             && let Some(inner) = source(condition, true)
@@ -69,9 +80,15 @@ fn forward_locally(code: &mut [Instruction]) {
         instruction.operands_mut().iter_mut().for_each(|operand| *operand = source(operand, false).unwrap_or(*operand));
         sources.retain(|(to, from, _)| !instruction.results().iter().any(|result| result == to || result == from));
         match *instruction {
-            Instruction::Label(_) | Instruction::Loop { .. } | Instruction::Join | Instruction::Invoke(_) => sources.clear(),
-            Instruction::Move { to, from: Operand::Register(from) } if to != from => sources.push((to, from, false)),
-            Instruction::Operate { to, op: Op::Not, operands: [Operand::Register(from), _] } if to != from => sources.push((to, from, true)),
+            Instruction::Label(_) | Instruction::Loop { .. } | Instruction::Join | Instruction::Invoke(_) => {
+                sources.clear()
+            }
+            Instruction::Move { to, from: Operand::Register(from) } if to != from && is_copy(kinds, to, from) => {
+                sources.push((to, from, false))
+            }
+            Instruction::Operate { to, op: Op::Not, operands: [Operand::Register(from), _] } if to != from => {
+                sources.push((to, from, true))
+            }
             _ => {}
         }
     }
@@ -81,7 +98,8 @@ fn forward_locally(code: &mut [Instruction]) {
 fn invert_jumps(code: &mut [Instruction]) {
     let positions = label_positions(code);
     for position in 0..code.len().saturating_sub(2) {
-        if let [Instruction::JumpIf { is, to: over, .. }, Instruction::Jump(to), Instruction::Label(next), ..] = &mut code[position..]
+        if let [Instruction::JumpIf { is, to: over, .. }, Instruction::Jump(to), Instruction::Label(next), ..] =
+            &mut code[position..]
             && over == next
             && positions[&*to] > position
         {

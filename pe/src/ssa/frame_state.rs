@@ -117,13 +117,16 @@ impl Objects {
 
     /// Which objects these words or a frame lead to, by position. `visit` is given the values on the way.
     pub fn reach(&self, roots: impl Iterator<Item = Word>, mut visit: impl FnMut(Value)) -> Vec<bool> {
-        let is_frame = |(_, object): &(_, Object)| matches!(object, Object::Virtual(record) if record.home == Home::Stack);
+        let is_frame =
+            |(_, object): &(_, Object)| matches!(object, Object::Virtual(record) if record.home == Home::Stack);
         let mut reached: Vec<bool> = self.0.iter().map(is_frame).collect();
         let mut pending: Vec<usize> = (0..reached.len()).filter(|position| reached[*position]).collect();
         let mut follow = |word: Word, pending: &mut Vec<usize>| match word {
             Word::Constant(_) => {}
             Word::Value(value) => visit(value),
-            Word::Virtual(id, _) => pending.extend(self.position(id).filter(|position| !std::mem::replace(&mut reached[*position], true))),
+            Word::Virtual(id, _) => {
+                pending.extend(self.position(id).filter(|position| !std::mem::replace(&mut reached[*position], true)))
+            }
         };
         roots.for_each(|word| follow(word, &mut pending));
         while let Some(position) = pending.pop() {

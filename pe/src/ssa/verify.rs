@@ -16,7 +16,8 @@ impl Ssa {
             let refuse =
                 |problem: String| Err(Bailout::Internal(format!("in {block} of {}: {problem}", self.root.name)));
             let check = |homes: &SecondaryMap<Value, Option<Block>>, words: &[Word], state: Option<State>| {
-                let captured = state.into_iter().flat_map(|state| self.states[state].values()).copied().map(Word::Value);
+                let captured =
+                    state.into_iter().flat_map(|state| self.states[state].values()).copied().map(Word::Value);
                 words.iter().copied().chain(captured).try_for_each(|word| match word {
                     Word::Virtual(..) => refuse(format!("{word} is used as a value")),
                     Word::Value(value) if !homes[value].is_some_and(|home| dominators.dominates(home, block)) => {

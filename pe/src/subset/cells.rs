@@ -67,7 +67,8 @@ cell! {
     Frozen, Immutable
 }
 cell! {
-    /// Set before each use. In a virtual object it is forgotten where paths disagree on it, so it costs no register.
+    /// Set before each use. In a virtual frame it is forgotten where paths disagree on it, so it costs no register,
+    /// unless the frame is held there as an activation.
     Scratch, Mutability::Scratch
 }
 
