@@ -100,12 +100,8 @@ impl Translator<'_> {
                 let replaced = Site { role: Role::Replaced, live: Slot(0), ..self.site(invocation.site.line) };
                 Box::new(TailCall { invocation, replaced, unwinds: Default::default(), failed: Default::default() })
             }
-            [value] if !value.is_multiple() => Box::new(ReturnOne(self.operand(value), self.departure(line))),
-            _ => Box::new(Return(self.list(values, true, NO_LINE), self.departure(line))),
+            [value] if !value.is_multiple() => Box::new(ReturnOne(self.operand(value), Departure(self.step_site(line)))),
+            _ => Box::new(Return(self.list(values, true, NO_LINE), Departure(self.step_site(line)))),
         }
-    }
-
-    fn departure(&mut self, line: Line) -> Departure {
-        Departure { site: self.step_site(line), closing: self.closing[..].into() }
     }
 }

@@ -5,11 +5,7 @@ use crate::nodes::prelude::*;
 
 /// Where hooks see a `return`, with its locals still in scope.
 #[derive(Debug)]
-pub struct Departure {
-    pub site: Site,
-    /// The to-be-closed variables in scope. If one has a value, the return hook has to wait until it is closed.
-    pub closing: Box<[Slot]>,
-}
+pub struct Departure(pub Site);
 
 #[graph]
 impl Departure {
@@ -18,16 +14,17 @@ impl Departure {
         if frame.context().has_no_hooks.holds() { Ok(Flow::Return(results)) } else { self.call_hooks(frame, results) }
     }
 
+    /// If a to-be-closed variable has a value, the return hook has to wait until it is closed.
     #[explode]
     #[inline(never)]
     fn call_hooks(&self, frame: Frame, results: Results) -> Outcome<Flow> {
-        let results = self.site.step_holding(frame, results)?;
-        for slot in &self.closing {
+        let results = self.0.step_holding(frame, results)?;
+        for slot in &self.0.closing {
             if frame.get(*slot).is_truthy() {
                 return Ok(Flow::Return(results));
             }
         }
-        Ok(Flow::Returned(self.site.leave(frame, results)?))
+        Ok(Flow::Returned(self.0.leave(frame, results)?))
     }
 }
 
