@@ -3,7 +3,7 @@
 use super::{Storage, Translator, lines::NO_LINE};
 use crate::{
     nodes::{
-        Label, Operand, Statement,
+        Label, Operand,
         control::{Block, Closing, GotoLoop, Segment, Segments, Step},
         variables::SetLocal,
     },

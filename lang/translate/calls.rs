@@ -100,7 +100,9 @@ impl Translator<'_> {
                 let replaced = Site { role: Role::Replaced, live: Slot(0), ..self.site(invocation.site.line) };
                 Box::new(TailCall { invocation, replaced, unwinds: Default::default(), failed: Default::default() })
             }
-            [value] if !value.is_multiple() => Box::new(ReturnOne(self.operand(value), Departure(self.step_site(line)))),
+            [value] if !value.is_multiple() => {
+                Box::new(ReturnOne(self.operand(value), Departure(self.step_site(line))))
+            }
             _ => Box::new(Return(self.list(values, true, NO_LINE), Departure(self.step_site(line)))),
         }
     }

@@ -67,7 +67,8 @@ end, "sum, -, -, inner, last, -")
 local function stop() error("stopped", 0) end
 for _, source in ipairs {
   "while true do end", "repeat until false", "for i = 1, math.huge do end", "::again:: goto again",
-  "local function f() return f() end f()", "for i = 1, math.huge do if i == 5000 then debug.sethook(..., '', 50) end end",
+  "local function f() return f() end f()",
+  "for i = 1, math.huge do if i == 5000 then debug.sethook(..., '', 50) end end",
 } do
   local thread = coroutine.create(load(source))
   if not source:find "sethook" then sethook(thread, stop, "", 100) end

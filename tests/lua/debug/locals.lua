@@ -7,7 +7,7 @@ local function listing()
   for number = 1, math.huge do
     local name, value = getlocal(2, number)
     if name == nil or name == "(temporary)" then return table.concat(list, " ") end
-    list[number] = name .. "=" .. (type(value) == "function" and "f" or type(value) == "table" and "t" or tostring(value))
+    list[number] = name .. "=" .. (({ ["function"] = "f", table = "t" })[type(value)] or tostring(value))
   end
 end
 

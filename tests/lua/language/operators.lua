@@ -31,7 +31,8 @@ cases("a >> b", { { 16, 4, 1 }, { -1, 1, largest }, { -1, 64, 0 }, { 1, -1, 2 },
 
 local long = ("x"):rep(100)
 cases("a == b", { { 1, 1, true }, { 1, 1.0, true }, { largest, 2.0 ^ 63, false }, { nan, nan, false },
-  { 0.0, -0.0, true }, { "1", 1, false }, { long .. "y", long .. "y", true }, { {}, {}, false }, { nil, false, false } })
+  { 0.0, -0.0, true }, { "1", 1, false }, { long .. "y", long .. "y", true }, { {}, {}, false },
+  { nil, false, false } })
 cases("a ~= b", { { 1, 2, true }, { nan, nan, true }, { nil, nil, false } })
 cases("a < b", { { 1, 2, true }, { largest, 2.0 ^ 63, true }, { 2.0 ^ 53, (1 << 53) + 1, true }, { nan, 1, false },
   { "a", "b", true }, { "a", "a\0", true } })
