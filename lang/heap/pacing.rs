@@ -139,7 +139,7 @@ impl Pacing {
         }
         if let Some(stress) = &self.stress {
             self.nursery.set(
-                STRESS_BYTES * stress.next_interval() as usize
+                STRESS_BYTES.saturating_mul(stress.next_interval() as usize).min(LARGEST_NURSERY)
                     + self.old_bytes.get() / 8 * usize::from(self.old_bytes.get() > SMALLEST_OLD_LIMIT),
             );
         }
