@@ -3,7 +3,8 @@ use super::*;
 
 /// What `string.match` returns, joined by commas.
 fn first_match(subject: &str, pattern: &str) -> Result<Option<String>, PatternError> {
-    let Some(found) = Pattern::new(pattern.as_bytes()).find(subject.as_bytes(), 0)? else { return Ok(None) };
+    let pattern = Pattern::new(pattern.as_bytes());
+    let Some(found) = pattern.find(subject.as_bytes(), 0)? else { return Ok(None) };
     let show = |capture| match capture {
         Capture::Text(range) => subject[range].to_owned(),
         Capture::Position(offset) => format!("@{offset}"),
