@@ -49,12 +49,13 @@ impl List {
         self.evaluate_fixed(frame)?;
         let Some(rest) = self.rest.as_ref() else { return Ok(Evaluated::InFrame(self.fixed.len())) };
         let results = rest.node.expand(frame)?;
-        let count = rest.count.profile(results.count);
-        if !(in_interpreter() || is_constant(count)) || count > Site::SPARE_SLOTS {
+        // The count stays in a `Results`, which keeps paths with different constant counts apart.
+        let results = Results { first: results.first, count: rest.count.profile(results.count) };
+        if !(in_interpreter() || is_constant(results.count)) || results.count > Site::SPARE_SLOTS {
             return Ok(Evaluated::Spilled(results));
         }
-        spread(frame, Results { first: results.first, count }, self.first.plus(self.fixed.len()), count);
-        Ok(Evaluated::InFrame(self.fixed.len() + count))
+        spread(frame, results, self.first.plus(self.fixed.len()), results.count);
+        Ok(Evaluated::InFrame(self.fixed.len() + results.count))
     }
 
     /// The slots from `start` on to the last fixed value, followed by the spilled values.
