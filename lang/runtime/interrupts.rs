@@ -1,6 +1,6 @@
 //! What a poll stops for: collections, the finalizers that they bring due, and signals.
 
-use super::{At, Event, Frame, Outcome, Site, Unwind, Vm};
+use super::{At, Event, Frame, Outcome, Site, Unwind, Vm, results::Buffer};
 use crate::heap::{Collection, Header};
 use trufa_pe::{Flat, graph, transfer_to_interpreter};
 
@@ -43,7 +43,8 @@ impl Site {
 
 #[graph]
 impl At {
-    #[boundary(writes(Header), invalidates, cold)]
+    /// A full collection moves the buffer of results.
+    #[boundary(writes(Header, Buffer), invalidates, cold)]
     #[cold]
     #[inline(never)]
     fn serve_at_back_edge(self) -> Served {
