@@ -1,6 +1,7 @@
 //! The options that the reference does not have.
 
-use trufa_truffle::{Jit, Options};
+use std::sync::Arc;
+use trufa_truffle::{CompilationPolicy, Jit, Options, Simple, StackWalking};
 
 #[derive(Default)]
 pub struct Settings {
@@ -13,9 +14,19 @@ impl Settings {
     /// Takes one `--name=value`. Fails with a message.
     pub fn apply(&mut self, option: &str) -> Result<(), String> {
         let (name, value) = option.split_once('=').unwrap_or((option, ""));
-        let Options { jit, stress_deoptimization, trace, dump, .. } = &mut self.options;
+        let Options { jit, stress_deoptimization, trace, dump, compile_only, policy, tuning, .. } = &mut self.options;
         match name {
             "--jit" => *jit = *choose(name, value, &mut [("on", Jit::On), ("off", Jit::Off), ("eager", Jit::Eager)])?,
+            "--compile-only" if !value.is_empty() => *compile_only = Some(value.into()),
+            "--policy" => {
+                let mut policies: [(_, Arc<dyn CompilationPolicy>); 2] =
+                    [("simple", Arc::new(Simple)), ("stack-walking", Arc::new(StackWalking))];
+                *policy = Arc::clone(choose(name, value, &mut policies)?);
+            }
+            "--tune" => value.split(',').try_for_each(|setting| {
+                let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
+                tuning.set(name, value).map_err(|problem| format!("'--tune': {problem}"))
+            })?,
             "--stats" if name == option => self.shows_statistics = true,
             "--stress" => {
                 switch_on(name, value, &mut [("deopt", stress_deoptimization), ("gc", &mut self.stresses_collector)])?
@@ -27,6 +38,10 @@ impl Settings {
                     ("compilation", &mut trace.compilation),
                     ("inlining", &mut trace.inlining),
                     ("deopt", &mut trace.deoptimization),
+                    ("assumptions", &mut trace.assumptions),
+                    ("splitting", &mut trace.splitting),
+                    ("policy", &mut trace.policy),
+                    ("warnings", &mut trace.warnings),
                 ],
             )?,
             "--dump" => switch_on(
@@ -34,6 +49,7 @@ impl Settings {
                 value,
                 &mut [
                     ("ast", &mut dump.tree),
+                    ("inlining", &mut dump.inlining),
                     ("graph", &mut dump.graph),
                     ("clif", &mut dump.clif),
                     ("asm", &mut dump.assembly),

@@ -61,7 +61,8 @@ impl At {
     pub(super) fn serve_requests(self) -> Outcome<bool> {
         let (heap, requests) = (self.vm.heap, self.vm.runtime.safepoint.take_requests());
         let due = heap.pacing.due(!heap.is_unobserved.holds()).filter(|_| requests & Request::Collect as usize != 0);
-        let is_visible = due.is_some_and(|collection| self.collect(collection));
+        let is_full = self.vm.runtime.wants_reclaiming();
+        let is_visible = due.is_some_and(|due| self.collect(if is_full { Collection::Full } else { due }));
         if requests & Request::Signal as usize != 0 {
             return Err(self.throw(self.vm.string("interrupted!").into()));
         }

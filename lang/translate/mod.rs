@@ -25,7 +25,7 @@ use crate::{
     },
     runtime::{Event, Guard, Name, NameKind, Role, Site, Vm},
     syntax::ast::{self, Line, LocalId, Text},
-    values::{Definition, Local, Origin, Prototype, Str, Variable},
+    values::{Definition, Local, Origin, Prototype, Splitter, Str, Variable},
 };
 use std::rc::Rc;
 use trufa_truffle::Slot;
@@ -36,7 +36,20 @@ pub fn detached(vm: &'static Vm, origin: &Rc<Origin>, source: &ast::Function, or
         variable: Variable::new(vm.heap, upvalue.name.clone()),
         home: Home { is_local: true, index: 0 },
     };
-    function(vm, origin, source, source.upvalues.iter().map(capture).collect(), ordinal)
+    function(vm, origin, source, source.upvalues.iter().map(capture).collect(), ordinal, None)
+}
+
+/// Another tree for a function that makes no closure.
+pub fn copy(vm: &'static Vm, original: &Prototype, source: &ast::Function) -> Gc<Prototype> {
+    let Definition { origin, ordinal, .. } = original.definition();
+    function(vm, origin, source, original.captures.clone(), *ordinal, Some(Copying::Copy))
+}
+
+/// A function's part in splitting.
+enum Copying {
+    /// It may be copied from this syntax.
+    Original(Rc<ast::Function>),
+    Copy,
 }
 
 fn function(
@@ -45,8 +58,9 @@ fn function(
     source: &ast::Function,
     captures: Box<[Captured]>,
     ordinal: usize,
+    copying: Option<Copying>,
 ) -> Gc<Prototype> {
-    let definition = Rc::new(Definition::new(origin, ordinal, source));
+    let definition = Rc::new(Definition::new(origin, ordinal, source, matches!(copying, Some(Copying::Copy))));
     let locals = vec![None; source.locals.len()];
     let mut translator = Translator {
         vm,
@@ -71,7 +85,19 @@ fn function(
     let start = Site { line: translator.definition.lines.borrow()[0], ..site.clone() };
     let (parameters, is_vararg, too_few_arguments) = (source.parameters.len(), source.is_vararg, Default::default());
     let root = Box::new(FunctionRoot { parameters, is_vararg, captured, too_few_arguments, body, start, end, exit });
-    Prototype::lua(vm, site, root, translator.slots as usize + Site::SPARE_SLOTS, translator.nodes, translator.captures)
+    let splitter = match copying {
+        Some(Copying::Original(source)) if vm.runtime.may_split(translator.nodes) => Some(Splitter::Lua(source)),
+        _ => None,
+    };
+    Prototype::lua(
+        vm,
+        site,
+        root,
+        translator.slots as usize + Site::SPARE_SLOTS,
+        translator.nodes,
+        translator.captures,
+        splitter,
+    )
 }
 
 /// The state of one function's translation.
@@ -181,6 +207,7 @@ impl Translator<'_> {
             source,
             source.upvalues.iter().map(capture).collect(),
             self.ordinals[id.index()],
+            source.functions.is_empty().then(|| Copying::Original(Rc::clone(source))),
         );
         crate::nodes::variables::Closure { prototype: self.definition.keep(prototype) }
     }

@@ -12,7 +12,7 @@ mod value;
 pub use coroutine::{Coroutine, Status};
 pub use function::Function;
 pub use number::{Float, Integral, Number, float_to_integer};
-pub use prototype::{Definition, Local, Origin, Prototype};
+pub use prototype::{Definition, Local, Origin, Prototype, Splitter};
 pub use string::{Str, Strings};
 pub use upvalue::{Upvalue, Variable};
 pub use userdata::Userdata;

@@ -9,7 +9,10 @@ use crate::{
     syntax::ast::{self, Line, Text},
 };
 use hashbrown::HashSet;
-use std::{cell::RefCell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 use trufa_truffle::{CallTarget, Root, Slot};
 
 /// What the pacing takes a node to weigh.
@@ -20,7 +23,6 @@ pub struct Prototype {
     header: Header,
     pub is_builtin: bool,
     pub target: CallTarget<Lua>,
-    /// Makes a built-in function's tree anew, so that a call site has profiles of its own.
     pub splitter: Option<Splitter>,
     /// Its upvalues, as the enclosing function reaches them. A built-in function has none here.
     pub captures: Box<[Captured]>,
@@ -28,7 +30,13 @@ pub struct Prototype {
     pub site: Box<Site>,
 }
 
-pub type Splitter = fn(&Rc<Definition>) -> Box<dyn Root<Lua>>;
+/// Makes a function's tree anew, so that a call site can have profiles of its own.
+pub enum Splitter {
+    /// It is given the definition that owns the site.
+    Builtin(fn(&Rc<Definition>) -> Box<dyn Root<Lua>>),
+    /// A small function that makes no closure.
+    Lua(Rc<ast::Function>),
+}
 
 /// Where a chunk came from.
 #[derive(Default)]
@@ -56,6 +64,10 @@ pub struct Definition {
     pub locals: RefCell<Vec<Local>>,
     /// The lines that have code, in no order and with repetitions.
     pub lines: RefCell<Vec<Line>>,
+    /// The tree is one call site's copy.
+    pub is_copy: bool,
+    /// One of the tree's caches has met a second receiver.
+    pub is_polymorphic: Cell<bool>,
     /// The objects that the tree refers to.
     kept: RefCell<HashSet<Gc<Header>>>,
 }
@@ -72,11 +84,15 @@ pub struct Local {
 }
 
 impl Definition {
-    pub fn new(origin: &Rc<Origin>, ordinal: usize, source: &ast::Function) -> Definition {
+    pub fn new(origin: &Rc<Origin>, ordinal: usize, source: &ast::Function, is_copy: bool) -> Definition {
         let ast::Function { first_line, last_line, is_vararg, .. } = *source;
-        let (origin, parameters, (locals, lines, kept)) =
-            (Rc::clone(origin), source.parameters.len(), Default::default());
-        Definition { origin, ordinal, first_line, last_line, parameters, is_vararg, locals, lines, kept }
+        let (origin, parameters) = (Rc::clone(origin), source.parameters.len());
+        Definition { origin, ordinal, first_line, last_line, parameters, is_vararg, is_copy, ..Definition::default() }
+    }
+
+    /// A cache of the tree is getting a row. What built-in functions share is never split.
+    pub fn note_receiver(&self, is_another: bool) {
+        self.is_polymorphic.update(|was| was || (is_another && self.last_line > 0));
     }
 
     /// Keeps an object for as long as the tree. Once the prototype exists, only one that was born old may be added.
@@ -95,36 +111,35 @@ impl Prototype {
         slots: usize,
         nodes: usize,
         captures: Box<[Captured]>,
+        splitter: Option<Splitter>,
     ) -> Gc<Prototype> {
         let site = Box::new(site);
         let target = target(vm, root, slots, Some(nodes), &site);
-        let prototype =
-            Prototype { header: Header::default(), is_builtin: false, target, splitter: None, captures, site };
+        let prototype = Prototype { header: Header::default(), is_builtin: false, target, splitter, captures, site };
         vm.heap.tenure(prototype, nodes * BYTES_PER_NODE)
     }
 
     /// A built-in function. One with a splitter is graph code, which inlines.
     pub fn builtin(vm: &'static Vm, root: Box<dyn Root<Lua>>, splitter: Option<Splitter>) -> Gc<Prototype> {
         let site = Box::new(Site::builtin(&vm.builtins));
-        let target = builtin_target(vm, root, splitter.is_some(), &site);
+        let target = target(vm, root, Site::SPARE_SLOTS, splitter.as_ref().map(|_| 0), &site).only_inlined();
         vm.heap.tenure(
             Prototype { header: Header::default(), is_builtin: true, target, splitter, captures: Box::default(), site },
             0,
         )
     }
 
-    /// A target for one call site in `owner`, which must keep this prototype.
-    pub fn split(&self, vm: &'static Vm, owner: &Rc<Definition>) -> Option<Box<CallTarget<Lua>>> {
-        self.splitter.map(|splitter| Box::new(builtin_target(vm, splitter(owner), true, &self.site)))
+    /// A copy for one call site in `owner`, which keeps it. Its frames still name the original's closures.
+    pub fn split(&self, vm: &'static Vm, owner: &Rc<Definition>) -> Option<Gc<Prototype>> {
+        Some(owner.keep(match self.splitter.as_ref()? {
+            Splitter::Builtin(root) => Prototype::builtin(vm, root(owner), Some(Splitter::Builtin(*root))),
+            Splitter::Lua(source) => crate::translate::copy(vm, self, source),
+        }))
     }
 
     pub fn definition(&self) -> &Definition {
         &self.site.definition
     }
-}
-
-fn builtin_target(vm: &'static Vm, root: Box<dyn Root<Lua>>, inlines: bool, site: &Site) -> CallTarget<Lua> {
-    target(vm, root, Site::SPARE_SLOTS, inlines.then_some(0), site).only_inlined()
 }
 
 fn target(

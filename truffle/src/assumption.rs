@@ -11,7 +11,8 @@ use trufa_pe::{Final, graph};
 /// and its activations leave it as their pending calls return.
 pub struct Assumption {
     is_valid: Final<bool>,
-    dependents: RefCell<Vec<Weak<Compilation>>>,
+    /// Each with the position at which it first asked.
+    dependents: RefCell<Vec<(Weak<Compilation>, String)>>,
 }
 
 #[graph]
@@ -27,11 +28,9 @@ impl Assumption {
     #[boundary(writes(Assumption), invalidates, cold)]
     pub fn invalidate(&self) {
         self.is_valid.set(false);
-        self.dependents
-            .take()
-            .iter()
-            .filter_map(Weak::upgrade)
-            .for_each(|code| code.invalidate("an assumption failed"));
+        for (dependent, position) in self.dependents.take() {
+            dependent.upgrade().inspect(|compilation| compilation.lose_assumption(&position));
+        }
     }
 }
 
@@ -41,13 +40,13 @@ impl Assumption {
         self.is_valid.set(true);
     }
 
-    pub(crate) fn add_dependent(&self, compilation: &Rc<Compilation>) {
+    pub(crate) fn add_dependent(&self, compilation: &Rc<Compilation>, position: impl FnOnce() -> String) {
         let mut dependents = self.dependents.borrow_mut();
-        if dependents.last().is_none_or(|last| last.as_ptr() != Rc::as_ptr(compilation)) {
+        if dependents.last().is_none_or(|(last, _)| last.as_ptr() != Rc::as_ptr(compilation)) {
             if dependents.len() == dependents.capacity() {
-                dependents.retain(|dependent| dependent.strong_count() > 0);
+                dependents.retain(|(dependent, _)| dependent.strong_count() > 0);
             }
-            dependents.push(Rc::downgrade(compilation));
+            dependents.push((Rc::downgrade(compilation), position()));
         }
     }
 }

@@ -2,14 +2,20 @@
 #![allow(unsafe_code, reason = "calls through the entry, whose signature is fixed here")]
 
 use crate::{
-    Activation, Arguments, Exit, Frame, Language, Root, Runtime,
-    compilation::{Request, Unit},
+    Activation, Arguments, Caller, Exit, Frame, Jit, Language, Root, Runtime,
+    compilation::{Request, Tier, Unit, would_inline},
+    counting::{Counter, is_counting},
+    frame::Storage,
 };
-use std::{cell::Cell, mem::MaybeUninit};
-use trufa_pe::{Native, boundary, function, graph, in_interpreter};
+use std::mem::MaybeUninit;
+use trufa_pe::{Native, boundary, function, graph, weigh};
 
-/// A call warms its target as much as so many iterations of a loop.
-const CALL_HEAT: u64 = 8;
+/// A call is as much work as so many iterations of a loop.
+const CALL_WORK: u64 = 8;
+/// The eager mode compiles for the second call, and in full for the fifth.
+const EAGER_THRESHOLDS: [u64; 2] = [CALL_WORK, 4 * CALL_WORK];
+/// A frame with more slots than this is not on the native stack.
+const MOST_STACK_SLOTS: usize = 256;
 
 type Packed<L> = <<L as Language>::Exit as Exit<L>>::Packed;
 
@@ -20,11 +26,9 @@ pub struct CallTarget<L: Language> {
     pub(crate) context: &'static L::Context,
     pub(crate) runtime: &'static Runtime,
     /// Grows with calls and with the iterations of its loops.
-    pub(crate) heat: Cell<u64>,
-    /// The heat at which the interpreter next asks about compiling it.
-    due: Cell<u64>,
-    /// Interpreted calls.
-    pub(crate) calls: Cell<u64>,
+    pub(crate) work: Counter,
+    pub(crate) calls: Counter,
+    pub(crate) failures: Counter,
     pub(crate) slots: usize,
     pub(crate) nodes: Option<usize>,
     pub(crate) site: &'static L::Site,
@@ -33,7 +37,7 @@ pub struct CallTarget<L: Language> {
 /// A call site that knows its target. The compiler may inline there.
 #[derive(Default)]
 pub struct DirectCall {
-    calls: Cell<u64>,
+    calls: Counter,
 }
 
 impl<L: Language> CallTarget<L> {
@@ -56,33 +60,70 @@ impl<L: Language> CallTarget<L> {
             ..=8 => function!(Self::interpret::<8>),
             9..=16 => function!(Self::interpret::<16>),
             17..=40 => function!(Self::interpret::<40>),
-            _ => function!(Self::interpret::<256>),
+            _ => function!(Self::interpret::<MOST_STACK_SLOTS>),
         };
-        let policy = &runtime.journal.options.policy;
-        let is_compilable = nodes.is_some_and(|nodes| nodes <= policy.largest_compiled_tree);
-        let unit =
-            Unit::new(runtime, interpreter.native(), is_compilable.then_some(policy.function_threshold), 2 * CALL_HEAT);
-        let (heat, calls, due) = (Cell::new(0), Cell::new(0), Cell::new(unit.patience()));
-        CallTarget { unit, root, context, runtime, heat, due, calls, slots, nodes, site }
+        let unit = Unit::new(&runtime.journal, interpreter.native(), EAGER_THRESHOLDS);
+        if nodes.is_none_or(|nodes| nodes > runtime.journal.options.tuning.largest_compiled_tree) {
+            unit.give_up();
+        }
+        let (work, calls, failures) = Default::default();
+        CallTarget { unit, root, context, runtime, work, calls, failures, slots, nodes, site }
     }
 
     /// Keeps the target from being compiled by itself. It is still inlined.
     pub fn only_inlined(self) -> Self {
         self.unit.give_up();
-        self.due.set(u64::MAX);
         self
     }
 
-    /// Asks the compiler. New code takes effect with this very call.
-    #[cold]
-    #[inline(never)]
-    fn warm(&self, caller: Activation<L>, callee: L::Callee, arguments: Arguments<L>) -> Packed<L> {
-        let (root, body) = (function!(Self::compiled), function!(Self::run));
-        let request = Request { root, body, receiver: self, target: self, site: self.site, entries: self.calls.get() };
-        if self.unit.take_setback() || !self.unit.advance(&request) {
-            self.due.set(self.heat.get().saturating_add(self.unit.patience() + CALL_HEAT + 1));
+    /// While it is delayed, the target gathers heat but is not compiled.
+    pub fn set_delayed(&self, is_delayed: bool) {
+        self.unit.set_delayed(is_delayed);
+    }
+
+    /// Whether a site that has made so many calls should get a copy of the tree, given that the tree is polymorphic.
+    /// It is true only once for a site, and is traced then.
+    pub fn should_split(&self, site: &DirectCall, position: &L::Site) -> bool {
+        let (journal, tuning) = (&self.runtime.journal, &self.runtime.journal.options.tuning);
+        let threshold = if journal.options.jit == Jit::Eager { 1 } else { tuning.split_threshold };
+        let is_shared = self.calls.get() > site.calls();
+        let should =
+            site.calls() == threshold && is_shared && self.nodes.is_some_and(|nodes| self.runtime.may_split(nodes));
+        journal.count(|statistics| statistics.splits += u64::from(should));
+        journal.print(should && journal.options.trace.splitting, || {
+            format!(
+                "split {} at {}: it is small and polymorphic, and the site is hot",
+                L::describe(self.site),
+                L::describe(position)
+            )
+        });
+        should
+    }
+
+    pub(crate) fn is_mature(&self) -> bool {
+        let options = &self.runtime.journal.options;
+        options.jit == Jit::Eager || self.work.get() as f64 >= options.tuning.maturity * options.tuning.threshold as f64
+    }
+
+    fn request(&self) -> Request<'_, L> {
+        let (root, body, receiver) = (function!(Self::compiled), function!(Self::run), std::ptr::from_ref(self).cast());
+        Request { unit: &self.unit, root, body, receiver, target: self, site: self.site, entries: self.calls.get() }
+    }
+
+    /// The caller that the policy wants compiled in this target's place. It is asked once.
+    fn deputy(&self, caller: Activation<L>) -> Option<&Self> {
+        if self.unit.defer() {
+            return None;
         }
-        enter(self.unit.entry.get(), self, caller, callee, arguments)
+        let (mut walker, mut targets) = (caller.walk(), vec![self]);
+        let mut callers = std::iter::from_fn(|| {
+            let target = L::target(walker.advance()?.callee());
+            let is_inlined = targets.last().is_some_and(|below| would_inline(below) && !std::ptr::eq(*below, target));
+            targets.push(target);
+            Some(Caller { would_inline: is_inlined, is_compilable: target.unit.can_improve() && target.is_mature() })
+        });
+        let height = self.runtime.journal.options.policy.climb(&mut callers);
+        targets.get(height).copied().filter(|_| height > 0)
     }
 }
 
@@ -92,6 +133,12 @@ impl<L: Language> CallTarget<L> {
     #[inline(always)]
     pub fn call(&self, caller: Activation<L>, callee: L::Callee, arguments: Arguments<L>) -> L::Exit {
         <L::Exit as Exit<L>>::unpack(enter(self.unit.entry.get(), self, caller, callee, arguments))
+    }
+
+    /// Counts a call that has ended in an error. A target that often fails has more room to be inlined.
+    #[inline(always)]
+    pub fn count_failure(&self) {
+        self.failures.add(1);
     }
 
     /// The inline plugin substitutes `run` for this, or leaves it.
@@ -116,9 +163,20 @@ impl<L: Language> CallTarget<L> {
         arguments: Arguments<L>,
         frame: Frame<L>,
     ) -> L::Exit {
+        self.calls.add(1);
         frame.fill(self.context, caller, callee, arguments);
         frame.mark(self.site);
         self.root.execute(frame)
+    }
+
+    /// Counts a call, unless the slow way in must be taken first.
+    #[inline(always)]
+    fn admits(&self) -> bool {
+        if self.runtime.safepoint.stops_entry() || (is_counting() && self.work.get() >= self.unit.due.get()) {
+            return false;
+        }
+        self.work.add(CALL_WORK);
+        true
     }
 
     /// The entry until there is code. The frame is on the native stack if `N` slots are enough.
@@ -130,31 +188,19 @@ impl<L: Language> CallTarget<L> {
         callee: L::Callee,
         arguments: Arguments<L>,
     ) -> Packed<L> {
-        if self.runtime.safepoint.stops_entry() {
+        if !self.admits() {
             return self.stop(caller, callee, arguments);
         }
-        self.calls.set(self.calls.get() + 1);
-        self.heat.set(self.heat.get() + CALL_HEAT);
-        if self.heat.get() >= self.due.get() {
-            return self.warm(caller, callee, arguments);
+        if N == MOST_STACK_SLOTS && self.slots > N {
+            return self.run_in_new_frame(&self.unit.entrance, caller, callee, arguments).pack();
         }
-        let site = DirectCall::default();
-        if N == 256 && self.slots > N {
-            return self.run_in_new_frame(&site, caller, callee, arguments).pack();
-        }
-        self.run(
-            &site,
-            caller,
-            callee,
-            arguments,
-            Frame::within(&mut MaybeUninit::<crate::frame::Storage<L, N>>::uninit()),
-        )
-        .pack()
+        let mut storage = MaybeUninit::<Storage<L, N>>::uninit();
+        self.run(&self.unit.entrance, caller, callee, arguments, Frame::within(&mut storage)).pack()
     }
 
     /// The root of the target's compilation.
     fn compiled(&self, caller: Activation<L>, callee: L::Callee, arguments: Arguments<L>) -> Packed<L> {
-        if self.runtime.safepoint.stops_entry() {
+        if !self.admits() {
             return self.stop(caller, callee, arguments);
         }
         self.run_in_new_frame(&self.unit.entrance, caller, callee, arguments).pack()
@@ -173,20 +219,33 @@ impl<L: Language> CallTarget<L> {
         Frame::on_heap(self.slots, |frame| self.run(site, caller, callee, arguments, frame))
     }
 
-    /// Finds more stack or serves the requests, and then makes the call after all.
+    /// Finds more stack, serves the requests or asks the compiler, and then makes the call after all.
     #[boundary(runs_guest, cold)]
     #[cold]
     #[inline(never)]
     fn stop(&self, caller: Activation<L>, callee: L::Callee, arguments: Arguments<L>) -> Packed<L> {
-        let again = || enter(self.unit.entry.get(), self, caller, callee, arguments);
+        let (again, journal) =
+            (|| enter(self.unit.entry.get(), self, caller, callee, arguments), &self.runtime.journal);
         if self.runtime.safepoint.is_stack_low() {
             return self.runtime.on_new_segment(again).unwrap_or_else(|| L::overflow(self.context, caller).pack());
         }
-        L::interrupt(self.context, caller, callee, arguments).map_or_else(again, Exit::pack)
+        if self.runtime.safepoint.stops_entry() {
+            return L::interrupt(self.context, caller, callee, arguments).map_or_else(again, Exit::pack);
+        }
+        if let Some(tier) = self.request().review() {
+            let deputy = (tier == Tier::Full).then(|| self.deputy(caller)).flatten().inspect(|deputy| {
+                let names =
+                    || format!("{} goes first: it would inline {}", L::describe(deputy.site), L::describe(self.site));
+                journal.print(journal.options.trace.policy, names);
+            });
+            deputy.unwrap_or(self).request().compile(tier);
+        }
+        again()
     }
 }
 
 #[boundary(runs_guest, indirect)]
+#[claim("entry")]
 #[inline(always)]
 fn enter<L: Language>(
     entry: Native,
@@ -211,20 +270,20 @@ impl DirectCall {
         arguments: Arguments<L>,
     ) -> L::Exit {
         self.count();
+        weigh(self.calls.snapshot());
         target.call_from(self, caller, callee, arguments)
     }
 
     /// Counts a call that is made through another `DirectCall` of the same site.
     #[inline(always)]
     pub fn count(&self) {
-        if in_interpreter() {
-            self.calls.set(self.calls.get() + 1);
-        }
+        self.calls.add(1);
     }
 }
 
 impl DirectCall {
-    pub(crate) fn calls(&self) -> u64 {
+    /// How many calls the interpreter and quick code have made here.
+    pub fn calls(&self) -> u64 {
         self.calls.get()
     }
 }

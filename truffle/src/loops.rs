@@ -2,14 +2,21 @@
 //!
 //! A loop keeps its state in frame slots. Its compiled code copies them into a virtual frame on entry and back on
 //! every exit. The copy has the real frame's caller, so the walker sees only the copy.
+//!
+//! Iterations are their function's work. So those of an inner loop count towards an outer one, and a hot loop makes its
+//! function compile at its next call.
 #![allow(unsafe_code, reason = "calls the loop's code, whose signature is fixed here")]
 
 use crate::{
-    Frame, Language, Runtime, Slot,
-    compilation::{Request, Unit},
+    CallTarget, Frame, Language, Runtime, Slot,
+    compilation::{Request, Tier, Unit},
+    counting::{Counter, is_counting, running_target},
 };
-use std::{cell::Cell, fmt::Debug};
-use trufa_pe::{Flat, boundary, function, graph, in_interpreter};
+use std::fmt::Debug;
+use trufa_pe::{Flat, boundary, function, graph, in_interpreter, transfer_to_interpreter, weigh};
+
+/// The eager mode compiles a loop after so many iterations, and in full after so many.
+const EAGER_THRESHOLDS: [u64; 2] = [3, 40];
 
 /// The body of a [`Loop`].
 #[graph]
@@ -27,80 +34,100 @@ pub trait Repeat<L: Language>: Debug + 'static {
 /// Repeats its body, and is compiled by itself if one run of it gets hot.
 pub struct Loop<Body> {
     body: Body,
-    /// The slots below this one are live between iterations and after the last.
     live: Slot,
     unit: Unit,
-    iterations: Cell<u64>,
+    runs: Counter,
+    iterations: Counter,
 }
 
 impl<Body> Loop<Body> {
-    /// The slots below `live` are those that are live between iterations.
+    /// The slots below `live` are those that are live between iterations and after the last.
     pub fn new(runtime: &Runtime, body: Body, live: Slot) -> Self {
-        let unit = Unit::new(
-            runtime,
-            function!(never_entered).native(),
-            Some(runtime.journal.options.policy.loop_threshold),
-            3,
-        );
-        Loop { body, live, unit, iterations: Cell::new(0) }
+        let unit = Unit::new(&runtime.journal, function!(never_entered).native(), EAGER_THRESHOLDS);
+        Loop { body, live, unit, runs: Counter::default(), iterations: Counter::default() }
     }
 }
 
 #[graph]
 impl<Body> Loop<Body> {
-    /// Runs the loop to its end. After a deoptimization, the next iteration is back in native code.
+    /// Runs the loop to its end. After a deoptimization, the next iteration is back in native code. Quick code leaves
+    /// a run that is long enough for full code.
     #[inline(always)]
     pub fn run<L: Language>(&self, frame: Frame<L>) -> Body::Exit
     where
         Body: Repeat<L>,
     {
+        self.runs.add(1);
+        let target = running_target(frame);
+        let due = if !in_interpreter() && is_counting() { target.work.get() + self.full_threshold() } else { 0 };
         loop {
+            if is_counting() && !in_interpreter() && target.work.get() >= due {
+                transfer_to_interpreter();
+            }
             if in_interpreter() {
                 return self.interpret(frame);
             }
-            if let Some(exit) = self.body.repeat(frame) {
+            if let Some(exit) = self.iterate(target, frame) {
+                weigh(self.runs.snapshot());
                 return exit;
             }
         }
     }
 
-    /// Heat is the function's, so the iterations of inner loops count towards an outer one.
+    #[boundary(stable)]
+    fn full_threshold(&self) -> u64 {
+        self.unit.threshold(Tier::Full)
+    }
+
+    #[inline(always)]
+    fn iterate<L: Language>(&self, target: &CallTarget<L>, frame: Frame<L>) -> Option<Body::Exit>
+    where
+        Body: Repeat<L>,
+    {
+        target.work.add(1);
+        self.iterations.add(1);
+        weigh(self.iterations.snapshot());
+        self.body.repeat(frame)
+    }
+
+    /// The first iterations of a run are never worth compiling for, as its function may be compiled instead.
     #[boundary(runs_guest)]
     #[inline(always)]
     fn interpret<L: Language>(&self, frame: Frame<L>) -> Body::Exit
     where
         Body: Repeat<L>,
     {
-        let heat = &L::target(frame.callee()).heat;
+        let target = running_target(frame);
+        let mut due = if self.unit.is_under_way() { 0 } else { target.work.get() + self.unit.threshold(Tier::Quick) };
         loop {
-            let due = heat.get().saturating_add(self.unit.patience());
-            while heat.get() < due {
-                heat.set(heat.get() + 1);
-                self.iterations.set(self.iterations.get() + 1);
-                if let Some(exit) = self.body.repeat(frame) {
+            while target.work.get() < due {
+                if let Some(exit) = self.iterate(target, frame) {
                     return exit;
                 }
             }
-            if let Some(exit) = self.replace(frame) {
+            if let Some(exit) = self.replace(target, frame) {
                 return exit;
             }
+            due = if self.unit.tier().is_some() { 0 } else { self.unit.due.get().max(target.work.get() + 1) };
         }
     }
 
     /// Goes on in compiled code, if there is any by now.
     #[boundary(runs_guest)]
     #[inline(never)]
-    fn replace<L: Language>(&self, frame: Frame<L>) -> Option<Body::Exit>
+    fn replace<L: Language>(&self, target: &CallTarget<L>, frame: Frame<L>) -> Option<Body::Exit>
     where
         Body: Repeat<L>,
     {
-        let (root, target) = (function!(Self::compiled::<L>), L::target(frame.callee()));
-        let body = function!(Self::run_in_copy::<L>);
-        let request =
-            Request { root, body, receiver: self, target, site: self.body.site(), entries: self.iterations.get() };
-        target.heat.set(target.heat.get() + self.unit.patience());
+        if target.work.get() >= self.unit.due.get() {
+            let (root, body) = (function!(Self::compiled::<L>), function!(Self::run_in_copy::<L>));
+            let (receiver, site) = (std::ptr::from_ref(self).cast(), self.body.site());
+            let request =
+                Request { unit: &self.unit, root, body, receiver, target, site, entries: self.iterations.get() / 2 };
+            request.review().into_iter().for_each(|tier| request.compile(tier));
+        }
         // SAFETY: the entry of a loop that has code was compiled from `compiled`, which has this signature.
-        self.unit.advance(&request).then(|| unsafe { trufa_pe::call(self.unit.entry.get(), (self, frame)) })?
+        self.unit.tier().and_then(|_| unsafe { trufa_pe::call(self.unit.entry.get(), (self, frame)) })
     }
 
     /// The root of the loop's compilation. It gives nothing if the code is left before the loop ends.
@@ -108,36 +135,31 @@ impl<Body> Loop<Body> {
     where
         Body: Repeat<L>,
     {
-        self.run_in_new_frame(frame, target_context(frame))
+        self.run_in_new_frame(running_target(frame), frame)
     }
 
     /// The inline plugin always substitutes `run_in_copy` for this. Natively, nothing has started yet.
     #[boundary(runs_guest)]
     #[claim("root")]
-    fn run_in_new_frame<L: Language>(&self, _frame: Frame<L>, _context: &'static L::Context) -> Option<Body::Exit>
+    fn run_in_new_frame<L: Language>(&self, _target: &CallTarget<L>, _frame: Frame<L>) -> Option<Body::Exit>
     where
         Body: Repeat<L>,
     {
         None
     }
 
-    fn run_in_copy<L: Language>(
-        &self,
-        frame: Frame<L>,
-        context: &'static L::Context,
-        copy: Frame<L>,
-    ) -> Option<Body::Exit>
+    fn run_in_copy<L: Language>(&self, target: &CallTarget<L>, frame: Frame<L>, copy: Frame<L>) -> Option<Body::Exit>
     where
         Body: Repeat<L>,
     {
-        copy.fill(context, frame.caller(), frame.callee(), frame.arguments());
+        copy.fill(target.context, frame.caller(), frame.callee(), frame.arguments());
         copy.mark(self.body.site());
         copy_slots(frame, copy, self.live);
         let exit = loop {
-            if in_interpreter() {
+            if in_interpreter() || (is_counting() && target.work.get() >= self.unit.due.get()) {
                 break None;
             }
-            if let Some(exit) = self.body.repeat(copy) {
+            if let Some(exit) = self.iterate(target, copy) {
                 break Some(exit);
             }
         };
@@ -150,13 +172,6 @@ impl<Body> Loop<Body> {
 #[boundary(pure)]
 fn never_entered() {}
 
-/// The invocation plugin replaces this by the context of the target that is being compiled.
-#[graph]
-#[claim("context")]
-fn target_context<L: Language>(frame: Frame<L>) -> &'static L::Context {
-    frame.context()
-}
-
 #[graph]
 #[explode]
 fn copy_slots<L: Language>(from: Frame<L>, to: Frame<L>, end: Slot) {
@@ -167,6 +182,11 @@ fn copy_slots<L: Language>(from: Frame<L>, to: Frame<L>, end: Slot) {
 
 impl<Body: Debug> Debug for Loop<Body> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.debug_struct("Loop").field("iterations", &self.iterations.get()).field("body", &self.body).finish()
+        let mut fields = formatter.debug_struct("Loop");
+        fields
+            .field("runs", &self.runs.get())
+            .field("iterations", &self.iterations.get())
+            .field("body", &self.body)
+            .finish()
     }
 }

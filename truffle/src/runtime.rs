@@ -2,10 +2,9 @@
 
 use crate::{
     Options, Safepoint, Stacks, Statistics,
-    compilation::{Compilation, Journal},
+    compilation::{CodeCache, Journal},
 };
-use std::{cell::RefCell, rc::Rc};
-use trufa_pe::Code;
+use std::rc::Rc;
 
 /// It must stay where it is while any [`CallTarget`](crate::CallTarget) refers to it.
 pub struct Runtime {
@@ -13,8 +12,7 @@ pub struct Runtime {
     pub safepoint: Safepoint,
     pub(crate) stacks: Stacks,
     pub(crate) journal: Rc<Journal>,
-    /// All code that is valid, or may still be on a stack.
-    pub(crate) code: RefCell<Vec<(Rc<Compilation>, Code)>>,
+    pub(crate) code: CodeCache,
 }
 
 impl Runtime {
@@ -26,15 +24,28 @@ impl Runtime {
 
     /// The counts so far.
     pub fn statistics(&self) -> Statistics {
-        self.journal.statistics.borrow().clone()
+        Statistics { held_code_bytes: self.code.bytes(), ..self.journal.statistics.borrow().clone() }
     }
 
-    /// Frees the invalid code that no activation is in, and the memory of idle stacks. `walk` must walk every stack of
+    /// While compilation is delayed, as during the host's own start-up, units gather heat but none is compiled.
+    pub fn set_delayed(&self, is_delayed: bool) {
+        self.journal.is_delayed.set(is_delayed);
+    }
+
+    /// Whether a tree of this size may come to be copied for a call site.
+    pub fn may_split(&self, nodes: usize) -> bool {
+        self.journal.options.jit != crate::Jit::Off && nodes <= self.journal.options.tuning.largest_split_tree
+    }
+
+    /// Whether so much code has been retired that the guest should [`reclaim`](Runtime::reclaim) soon.
+    pub fn wants_reclaiming(&self) -> bool {
+        self.code.wants_reclaiming(self.journal.options.tuning.code_cache)
+    }
+
+    /// Frees the retired code that no activation is in, and the memory of idle stacks. `walk` must walk every stack of
     /// the guest to its end, as a full collection does.
     pub fn reclaim<R>(&self, walk: impl FnOnce() -> R) -> R {
-        self.code.borrow().iter().for_each(|(_, code)| code.clear_sightings());
-        let result = walk();
-        self.code.borrow_mut().retain(|(compilation, code)| compilation.is_valid() || code.is_in_use());
+        let result = self.code.reclaim(walk);
         self.stacks.trim();
         result
     }

@@ -7,7 +7,7 @@
 use crate::{
     nodes::prelude::*,
     runtime::{Arguments, At, Exit, Lua, Vm},
-    values::{Definition, Function, Prototype},
+    values::{Definition, Function, Prototype, Splitter},
 };
 use std::{fmt::Debug, rc::Rc};
 use trufa_pe::Flat;
@@ -52,7 +52,11 @@ pub fn intrinsic<B: Builtin>(vm: &'static Vm, upvalues: &[Value]) -> Gc<Function
         let site = Site { guard: B::GUARD, ..Site::builtin(owner) };
         Box::new(Intrinsic { body: B::default(), count: ValueProfile::default(), tags: Default::default(), site })
     }
-    Function::with_values(vm.heap, Prototype::builtin(vm, root::<B>(&vm.builtins), Some(root::<B>)), upvalues)
+    Function::with_values(
+        vm.heap,
+        Prototype::builtin(vm, root::<B>(&vm.builtins), Some(Splitter::Builtin(root::<B>))),
+        upvalues,
+    )
 }
 
 #[derive(Debug)]

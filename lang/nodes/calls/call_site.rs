@@ -5,7 +5,7 @@ use crate::{
     runtime::{Arguments, Callee, Exit, Lua},
     values::{Function, Prototype},
 };
-use trufa_pe::is_constant;
+use trufa_pe::{Final, in_interpreter, is_constant};
 use trufa_truffle::{CallTarget, DirectCall, InlineCache};
 
 /// Each row may be inlined, so a few are enough to make code large.
@@ -23,8 +23,8 @@ pub struct CallSite {
 
 struct Row {
     prototype: Gc<Prototype>,
-    /// This site's own copy of a built-in function.
-    split: Option<Box<CallTarget<Lua>>>,
+    /// The prototype, or this site's own copy of it.
+    own: Final<Gc<Prototype>>,
     direct: DirectCall,
 }
 
@@ -70,26 +70,35 @@ impl CallSite {
             Some(row) if is_known => (&self.any, row.target(), row.prototype),
             Some(row) => {
                 self.any.count();
+                if in_interpreter() && prototype.site.definition.is_polymorphic.get() {
+                    row.consider_splitting(frame.context(), site);
+                }
                 (&row.direct, row.target(), row.prototype)
             }
             None => (&self.any, &prototype.get().target, prototype),
         };
-        // Each arm makes its own call, since compiled code must wait at a constant site.
-        match replaced {
-            Some(replaced) if !prototype.is_builtin => {
-                let callee = Callee { function, tail_calls: frame.callee().tail_calls + 1 };
-                direct.call(target, frame.at(replaced), callee, arguments)
-            }
-            _ => direct.call(target, frame.at(site), Callee { function, tail_calls: 0 }, arguments),
+        let (site, tail_calls) = match replaced {
+            Some(replaced) if !prototype.is_builtin => (replaced, frame.callee().tail_calls + 1),
+            _ => (site, 0),
+        };
+        let exit = direct.call(target, frame.at(site), Callee { function, tail_calls }, arguments);
+        if in_interpreter() && matches!(exit, Exit::Error) {
+            target.count_failure();
         }
+        exit
     }
 
     #[boundary(allocates)]
     #[cold]
     fn learn(&self, vm: &'static crate::runtime::Vm, site: &Site, prototype: Gc<Prototype>) -> Option<&Row> {
+        site.definition.note_receiver(!self.cache.is_empty());
         self.cache.add(prototype, MOST_ROWS, || {
-            let split = prototype.split(vm, &site.definition);
-            Row { prototype: site.definition.keep(prototype), split, direct: DirectCall::default() }
+            let own = if prototype.is_builtin { prototype.split(vm, &site.definition) } else { None };
+            Row {
+                prototype: site.definition.keep(prototype),
+                own: Final::new(own.unwrap_or(prototype)),
+                direct: DirectCall::default(),
+            }
         })
     }
 }
@@ -98,9 +107,17 @@ impl CallSite {
 impl Row {
     #[inline(always)]
     fn target(&self) -> &CallTarget<Lua> {
-        match self.split.as_ref() {
-            Some(split) => &**split,
-            None => &self.prototype.get().target,
+        &self.own.get().get().target
+    }
+
+    /// Code that has the shared tree here stays right.
+    #[boundary(writes(Row))]
+    #[inline(never)]
+    fn consider_splitting(&self, vm: &'static crate::runtime::Vm, site: &Site) {
+        let may_split =
+            self.own.get() == self.prototype && self.prototype.splitter.is_some() && !site.definition.is_copy;
+        if may_split && self.prototype.target.should_split(&self.direct, site) {
+            self.own.set(self.prototype.split(vm, &site.definition).unwrap_or(self.prototype));
         }
     }
 }

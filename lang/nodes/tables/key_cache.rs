@@ -35,6 +35,7 @@ impl KeyCache {
     #[boundary(allocates)]
     #[cold]
     fn learn(&self, vm: &Vm, site: &Site, shape: Gc<Shape>, key: Gc<Str>, writes: bool) -> Option<&'static Access> {
+        site.definition.note_receiver(!self.0.is_empty());
         self.0.add(shape, MOST_ROWS, || resolve(vm, site, shape, key, writes)).map(|access| access.get())
     }
 

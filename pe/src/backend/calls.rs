@@ -6,16 +6,16 @@ use super::{
 };
 use crate::{
     Allocator,
-    ssa::{Block, Call, Word},
+    ssa::{Call, Word},
     subset::native::{ARGUMENT_REGISTERS, RESULT_REGISTERS},
 };
 use cranelift_codegen::ir::{InstBuilder, Value, condcodes::IntCC, types::I64};
 use std::mem::offset_of;
 
 impl Lowering<'_> {
-    pub fn call(&mut self, block: Block, call: &Call) {
+    pub fn call(&mut self, call: &Call) {
         if let Some(state) = call.state {
-            self.record_safepoint(block, state, &call.results);
+            self.record_safepoint(state);
         }
         let target = self.integer(call.target);
         let in_registers = if call.function.effects.is_cold {

@@ -1,48 +1,23 @@
 //! Fills the activation's record at safepoints and exits.
 //!
-//! A value that a safepoint needs has a word of its own, and is not stored again where that store dominates. Exits
-//! store the rest, oldest value first, so neighbours have long prefixes in common. Each prefix is written once.
+//! What [`Roots`](super::roots::Roots) has not stored already, an exit stores itself, oldest value first. Neighbours then have long prefixes
+//! in common, and each prefix is written once.
 
 use super::lower::Lowering;
 use crate::{
-    deopt::{Encoder, Site, Tables, resume},
-    ssa::{Block, Flow, Reason, Ssa, State, Value, Word},
+    deopt::{Encoder, Site, resume},
+    ssa::{Block, Reason, State, Value, Word},
 };
 use cranelift_codegen::ir::{self, InstBuilder, types::I64};
-use cranelift_entity::SecondaryMap;
-use smallvec::SmallVec;
 
 #[derive(Default)]
 pub struct Exits {
-    /// The blocks in which each value has been stored.
-    stored: SecondaryMap<Value, SmallVec<[Block; 2]>>,
     /// Exits that have named their site and still have these values to store.
     unfinished: Vec<(Vec<Value>, ir::Block)>,
     encoder: Encoder,
 }
 
-impl Exits {
-    pub fn new(ssa: &Ssa, flow: &Flow, tables: &mut Tables) -> Exits {
-        tables.first_exit_slot = 1;
-        for instruction in flow.order.iter().flat_map(|block| &ssa.blocks[*block].instructions) {
-            for &value in instruction.state().into_iter().flat_map(|state| ssa.states[state].values()) {
-                if tables.slots[value] == 0 && !instruction.results().contains(&value) {
-                    tables.slots[value] = tables.first_exit_slot as u32;
-                    tables.first_exit_slot += 1;
-                }
-            }
-        }
-        Exits::default()
-    }
-}
-
 impl Lowering<'_> {
-    fn unstored(&self, block: Block, state: State) -> Vec<Value> {
-        let mut values = self.ssa.states[state].values().to_vec();
-        values.retain(|value| !self.exits.stored[*value].iter().any(|from| self.dominators.dominates(*from, block)));
-        values
-    }
-
     fn name_site(&mut self, state: State, reason: Reason, own: Vec<Value>) {
         let state = self.exits.encoder.state(&mut self.tables.states, &self.ssa.states[state]);
         let site = Box::new(Site { tables: &raw const *self.tables, state, reason, own: own.into() });
@@ -50,17 +25,22 @@ impl Lowering<'_> {
         self.store_word(self.record, 0, Word::Constant(address | 1));
     }
 
-    /// The results do not exist yet, and the stack walker has no use for them.
-    pub fn record_safepoint(&mut self, block: Block, state: State, results: &[Value]) {
-        for value in self.unstored(block, state).into_iter().filter(|value| !results.contains(value)) {
+    pub fn store_roots(&mut self, values: Vec<Value>) {
+        for value in values {
             self.store_word(self.record, self.tables.slots[value] as usize, Word::Value(value));
-            self.exits.stored[value].push(block);
         }
+    }
+
+    pub fn record_safepoint(&mut self, state: State) {
+        let values = std::mem::take(&mut self.roots.at_call[state]);
+        self.store_roots(values);
         self.name_site(state, Reason::Invalidated, Vec::new());
     }
 
     pub fn exit(&mut self, block: Block, state: State, reason: Reason) {
-        let values = self.unstored(block, state);
+        let is_stored = |value: &Value| self.roots.is_stored(*value, block, &self.dominators);
+        let values: Vec<Value> =
+            self.ssa.states[state].values().iter().copied().filter(|value| !is_stored(value)).collect();
         self.name_site(state, reason, values.clone());
         let rest = self.cold_block();
         self.builder.ins().jump(rest, &[]);

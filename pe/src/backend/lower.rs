@@ -1,6 +1,6 @@
 //! Writes an SSA graph as Cranelift IR.
 
-use super::{exits::Exits, module::Module, representation, trampoline};
+use super::{exits::Exits, module::Module, representation, roots::Roots, trampoline};
 use crate::{
     Bailout,
     deopt::Tables,
@@ -32,6 +32,7 @@ pub struct Lowering<'a> {
     pub convention: CallConv,
     pub trampoline: u64,
     pub exits: Exits,
+    pub roots: Roots,
     /// The stack slots for the record, for what callees are lent, and for the words that registers do not hold.
     pub record: StackSlot,
     lent: StackSlot,
@@ -55,14 +56,16 @@ pub fn lower(ssa: &Ssa, module: &Module, tables: &mut Tables) -> Result<ir::Func
     let mut builder = FunctionBuilder::new(&mut function, &mut context);
 
     let flow = Flow::of(ssa);
+    let dominators = flow.dominators();
     let mut slot = |size| builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, size, 3));
     let (record, lent, buffer) = (slot(0), slot(ssa.lent), slot(0));
     let mut lowering = Lowering {
-        exits: Exits::new(ssa, &flow, tables),
+        exits: Exits::default(),
+        roots: Roots::place(ssa, &flow, &dominators, tables),
         ssa,
         builder,
         tables,
-        dominators: flow.dominators(),
+        dominators,
         convention: module.convention(),
         trampoline: trampoline::address()?,
         record,
@@ -117,7 +120,9 @@ impl Lowering<'_> {
             self.builder.switch_to_block(self.lowered(block));
         }
         let data = &self.ssa.blocks[block];
-        data.instructions.iter().for_each(|instruction| self.instruction(block, instruction));
+        data.instructions.iter().for_each(|instruction| self.instruction(instruction));
+        let hoisted = std::mem::take(&mut self.roots.at_end[block]);
+        self.store_roots(hoisted);
         match data.terminator {
             Terminator::Jump(to, ref words) => {
                 let parameters = self.ssa.blocks[to].parameters.iter().zip(words);
@@ -147,7 +152,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn instruction(&mut self, block: Block, instruction: &Instruction) {
+    fn instruction(&mut self, instruction: &Instruction) {
         let result = match *instruction {
             Instruction::Operate { to, op, operands } if op.is_comparison() || op == Op::Opaque => {
                 self.repeated[to] = Some((op, operands));
@@ -185,7 +190,7 @@ impl Lowering<'_> {
             Instruction::Locate { area: Area::Lent(offset), .. } => {
                 self.builder.ins().stack_addr(I64, self.lent, offset as i32)
             }
-            Instruction::Call(ref call) => return self.call(block, call),
+            Instruction::Call(ref call) => return self.call(call),
         };
         self.define(instruction.results()[0], result);
     }

@@ -6,6 +6,7 @@ mod lower;
 mod module;
 mod operations;
 mod representation;
+mod roots;
 mod trampoline;
 
 use crate::{Bailout, Native, Observer, Ssa, deopt::Tables};

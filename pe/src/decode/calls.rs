@@ -60,9 +60,9 @@ impl Decoder<'_> {
         }
 
         let mut results = None;
+        let (size, annotation, frequency) = (self.tally.size, path.annotation, self.ssa.blocks[path.block].frequency);
+        let invocation = Invocation { function, arguments: &arguments, size, annotation, frequency };
         if function.claim.is_some() {
-            let invocation =
-                Invocation { function, arguments: &arguments, size: self.tally.size, annotation: path.annotation };
             results = self.plugins.invoke(&invocation).map(|result| {
                 let mut words = [0; MOST_WORDS];
                 words[..result.len()].copy_from_slice(&result);
@@ -84,6 +84,7 @@ impl Decoder<'_> {
         if let Some(results) = results.or_else(|| fold(function, &arguments)) {
             path.receive(&invoke.results, results.iter().copied().map(Word::Constant));
         } else {
+            self.plugins.note_call(&invocation);
             let called = self.call(path, function, &arguments, graph)?;
             path.receive(&invoke.results, called.results);
             self.after_call(path, function, called.activation, graph, position + 1);
@@ -109,7 +110,7 @@ impl Decoder<'_> {
         arguments.extend(frame);
         let annotation = path.annotation;
         let mut outcomes = self.enter(graph, position, callee, arguments, path)?;
-        self.plugins.leave_substitute();
+        self.plugins.leave_substitute(&self.ssa, self.tally.size);
         for outcome in &mut outcomes {
             outcome.annotation = annotation;
             if let Some(frame) = frame {

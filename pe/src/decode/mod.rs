@@ -81,17 +81,19 @@ pub unsafe fn decode(root: &'static Function, plugins: &mut dyn Plugins, options
         callers: Vec::new(),
         spare_registers: Vec::new(),
         origin: 0,
+        annotation: 0,
         objects: 0,
         tally: Tally::default(),
     };
-    let block = decoder.ssa.blocks.push(BlockData::default());
+    let block = decoder.ssa.blocks.push(BlockData { frequency: 1.0, ..BlockData::default() });
     let mut registers = Vec::new();
     for index in 0..root.parameters.words() {
         let parameter = decoder.parameter(block);
         registers.push(decoder.plugins.parameter(index).map_or(parameter, Word::Constant));
     }
     let entry = Path { block, registers, objects: Objects::default(), memory: memory::Cache::default(), annotation: 0 };
-    for mut path in decoder.graph(graph, entry)? {
+    let outcomes = decoder.graph(graph, entry).inspect_err(|_| decoder.plugins.note_bailout(decoder.annotation))?;
+    for mut path in outcomes {
         let results = std::mem::take(&mut path.registers);
         let results =
             results.into_iter().map(|word| decoder.escape(&mut path, word, graph)).collect::<Result<_, _>>()?;
@@ -117,6 +119,8 @@ struct Decoder<'a> {
     spare_registers: Vec<Vec<Word>>,
     /// Names the current scope by the invocations that lead to it.
     origin: u64,
+    /// The latest of any path.
+    annotation: u64,
     objects: u32,
     tally: Tally,
 }
@@ -156,7 +160,8 @@ impl Unit {
 
 impl Decoder<'_> {
     fn block(&mut self, dominator: Block) -> Block {
-        let block = self.ssa.blocks.push(BlockData::default());
+        let frequency = self.ssa.blocks[dominator].frequency;
+        let block = self.ssa.blocks.push(BlockData { frequency, ..BlockData::default() });
         self.dominators.attach(block, dominator);
         self.tally.size += 1;
         block

@@ -1,9 +1,9 @@
 //! The four ways in which a client steers the decoder.
 
-use crate::{Explosion, Function, ssa::Word};
+use crate::{Explosion, Function, Ssa, ssa::Word, subset::function::Body};
 
 /// The parameter, invocation, inline and loop-explosion plugins. Only invocations of functions with a `#[claim]` are
-/// shown to them. A loop is decoded more than once, so they may see one invocation several times.
+/// theirs to decide. A loop is decoded more than once, so they may see one invocation several times.
 pub trait Plugins {
     /// The constant value of a word of the root's parameters.
     fn parameter(&mut self, _index: usize) -> Option<u64> {
@@ -20,8 +20,19 @@ pub trait Plugins {
         Inline::Decode
     }
 
-    /// The innermost substitute has been decoded.
-    fn leave_substitute(&mut self) {}
+    /// The innermost substitute has been decoded. The graph is unfinished, and has this size.
+    fn leave_substitute(&mut self, _graph: &Ssa, _size: usize) {}
+
+    /// An invocation stays a call of native code.
+    fn note_call(&mut self, _invocation: &Invocation) {}
+
+    /// How often a block runs for each run of the entry, given the count that it was [`weigh`](crate::weigh)ed with.
+    fn frequency(&mut self, _count: u64) -> Option<f32> {
+        None
+    }
+
+    /// The decoding has been given up after this [`annotate`](crate::annotate)d constant.
+    fn note_bailout(&mut self, _annotation: u64) {}
 
     /// How to treat the loops of a graph that is about to be decoded.
     fn explosion(&mut self, function: &'static Function) -> Explosion {
@@ -51,6 +62,7 @@ pub struct Invocation<'a> {
     pub(super) arguments: &'a [Word],
     pub(super) size: usize,
     pub(super) annotation: u64,
+    pub(super) frequency: f32,
 }
 
 impl Invocation<'_> {
@@ -62,6 +74,16 @@ impl Invocation<'_> {
     /// A word of the arguments, if it is known.
     pub fn constant(&self, index: usize) -> Option<u64> {
         self.arguments[index].constant()
+    }
+
+    /// Whether it is a dynamic call whose receiver is not known.
+    pub fn is_virtual(&self) -> bool {
+        matches!(self.function.body, Body::Dispatch(_))
+    }
+
+    /// How often it runs for each run of the entry, or zero if the callee is declared cold.
+    pub fn frequency(&self) -> f32 {
+        if self.function.effects.is_cold { 0.0 } else { self.frequency }
     }
 
     /// How large the SSA graph is so far.

@@ -167,7 +167,15 @@ impl Decoder<'_> {
             }
             Directive::Allocate => return self.allocate(path, first, graph, position),
             Directive::Forget => path.forget_from(first),
-            Directive::Annotate => path.annotation = first.constant().unwrap_or(path.annotation),
+            Directive::Annotate => {
+                path.annotation = first.constant().unwrap_or(path.annotation);
+                self.annotation = path.annotation;
+            }
+            Directive::Weigh => {
+                if let Some(frequency) = first.constant().and_then(|count| self.plugins.frequency(count)) {
+                    self.ssa.blocks[path.block].frequency = frequency;
+                }
+            }
             Directive::InInterpreter | Directive::Deoptimize | Directive::Transfer => {}
         }
         Ok(Word::Constant(0))

@@ -93,6 +93,7 @@ pub enum Directive {
     IsConstant,
     Forget,
     Annotate,
+    Weigh,
     StackPointer,
     Allocate,
 }

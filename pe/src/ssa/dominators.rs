@@ -30,6 +30,11 @@ impl DominatorTree {
         self.nodes[block] = Node { parent, jump, depth: above.depth + 1 };
     }
 
+    /// The block and its dominators, up to the entry.
+    pub fn chain(&self, block: Block) -> impl Iterator<Item = Block> {
+        std::iter::successors(Some(block), |block| (*block != Ssa::ENTRY).then(|| self.nodes[*block].parent))
+    }
+
     pub fn dominates(&self, above: Block, below: Block) -> bool {
         self.ancestor(below, self.nodes[above].depth) == above
     }

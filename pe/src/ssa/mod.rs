@@ -130,6 +130,8 @@ pub struct BlockData {
     pub parameters: Vec<Value>,
     pub instructions: Vec<Instruction>,
     pub terminator: Terminator,
+    /// How often it runs for each run of the entry. Without a weight of its own, it has its dominator's.
+    pub frequency: f32,
 }
 
 /// A decoded compilation unit. `Display` prints it.

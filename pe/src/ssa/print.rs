@@ -11,7 +11,7 @@ impl Display for Ssa {
         for &block in &flow.order {
             let data = &self.blocks[block];
             let temperature = if cold.contains(block) { " cold" } else { "" };
-            writeln!(out, "{block}({}){temperature}:", List(&data.parameters))?;
+            writeln!(out, "{block}({}) x{:.3}{temperature}:", List(&data.parameters), data.frequency)?;
             for instruction in &data.instructions {
                 writeln!(out, "    {instruction}")?;
             }

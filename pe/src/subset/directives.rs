@@ -47,6 +47,12 @@ pub fn forget_from(_address: usize) {}
 #[inline(always)]
 pub fn annotate<T>(_position: &T) {}
 
+/// Says how often the interpreter has come here. The plugins turn that into the frequency of the block.
+#[graph]
+#[intrinsic(|call| intrinsics::directive(call, Directive::Weigh))]
+#[inline(always)]
+pub fn weigh(_count: u64) {}
+
 /// An address near the top of the native stack.
 #[graph]
 #[intrinsic(|call| intrinsics::directive(call, Directive::StackPointer))]

@@ -1,67 +1,109 @@
-//! Decides which guest calls are inlined. Decoding is depth first, so each decision is made as its site is reached.
+//! Decides which guest calls are inlined. Decoding is depth first, so each decision is made as its site is reached,
+//! from an estimate and before any of the callee is decoded.
 
-use crate::{CallTarget, Language, Policy};
+use super::Tier;
+use crate::{CallTarget, DirectCall, Language, Tuning};
 
-/// Why a call stays a call.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-pub enum Refusal {
-    #[error("it is native")]
-    Native,
-    #[error("it has never run")]
-    NeverRun,
-    #[error("it is too large")]
-    TooLarge,
-    #[error("it is recursive")]
-    Recursive,
-    #[error("inlining is too deep")]
-    TooDeep,
-    #[error("the site seldom runs")]
-    Rare,
-    #[error("the budget is spent")]
-    Budget,
-}
+/// A callee fails often if one call in so many does.
+const CALLS_PER_FAILURE: u64 = 50;
+/// Trivial trees stop being inlined at this multiple of the largest budget.
+const TRIVIAL_BUDGETS: usize = 3;
 
 pub struct Inliner<'a, L: Language> {
-    policy: &'a Policy,
+    tuning: &'a Tuning,
+    tier: Tier,
     /// The root, then the targets being inlined.
-    chain: Vec<Link<'a, L>>,
+    chain: Vec<Inlined<'a, L>>,
 }
 
-struct Link<'a, L: Language> {
-    target: &'a CallTarget<L>,
-    /// What one interpreted call from this target's tree adds to a site's frequency.
+pub struct Inlined<'a, L: Language> {
+    pub target: &'a CallTarget<L>,
+    pub annotation: u64,
+    /// What one count in this target's tree adds to a frequency.
     weight: f64,
+    /// The size of the graph before it, and what was left of the budget unless it is trivial.
+    start: usize,
+    room: Option<usize>,
+}
+
+impl<L: Language> Inlined<'_, L> {
+    /// What it has cost, given the size of the graph after it.
+    pub fn account(&self, size: usize) -> String {
+        let (nodes, added) = (self.target.nodes.unwrap_or_default(), size.saturating_sub(self.start));
+        let reason = self.room.map_or_else(|| "it is trivial".into(), |room| format!("there was room for {room}"));
+        format!("{nodes} nodes added {added}, and {reason}")
+    }
 }
 
 impl<'a, L: Language> Inliner<'a, L> {
-    pub fn new(root: &'a CallTarget<L>, entries: u64) -> Self {
-        let chain = vec![Link { target: root, weight: 1.0 / entries.max(1) as f64 }];
-        Inliner { policy: &root.runtime.journal.options.policy, chain }
+    pub fn new(root: &'a CallTarget<L>, entries: u64, tier: Tier) -> Self {
+        let chain =
+            vec![Inlined { target: root, annotation: 0, weight: 1.0 / entries.max(1) as f64, start: 0, room: None }];
+        Inliner { tuning: &root.runtime.journal.options.tuning, tier, chain }
     }
 
-    /// `calls` is the site's count, and `size` that of the graph so far.
-    pub fn enter(&mut self, target: &'a CallTarget<L>, calls: u64, size: usize) -> Result<(), Refusal> {
-        let (policy, nodes) = (self.policy, target.nodes.ok_or(Refusal::Native)?);
-        let frequency = calls as f64 * self.chain.last().expect("the root is there").weight;
+    /// Of a count in the tree that is being decoded.
+    pub fn frequency(&self, count: u64) -> f64 {
+        count as f64 * self.chain.last().map_or(1.0, |link| link.weight)
+    }
+
+    /// `size` is that of the graph so far. Fails with the reason.
+    pub fn enter(
+        &mut self,
+        target: &'a CallTarget<L>,
+        site: &DirectCall,
+        size: usize,
+        annotation: u64,
+    ) -> Result<(), &'static str> {
+        let (tuning, nodes, frequency) = (self.tuning, target.nodes.unwrap_or_default(), self.frequency(site.calls()));
         let copies = self.chain.iter().filter(|link| std::ptr::eq(link.target, target)).count();
-        let budget = (policy.inlining_budget as f64 * frequency.powf(0.25)).min(policy.hot_inlining_budget as f64);
-        let is_trivial = nodes <= policy.trivial_tree && copies == 0 && size < 3 * policy.hot_inlining_budget;
-        let refusals = [
-            (self.chain.len() > policy.deepest_inlining, Refusal::TooDeep),
-            (target.calls.get() == 0 && nodes > 0, Refusal::NeverRun),
-            (nodes > policy.largest_inlined_tree, Refusal::TooLarge),
-            (copies > policy.most_recursion, Refusal::Recursive),
-            (!is_trivial && frequency < policy.least_frequency, Refusal::Rare),
-            (!is_trivial && (size + 4 * nodes) as f64 > budget, Refusal::Budget),
+        let is_trivial = nodes <= tuning.trivial_tree && copies == 0 && size < TRIVIAL_BUDGETS * tuning.hot_budget;
+        let is_frequent =
+            frequency >= tuning.frequent || target.failures.get() * CALLS_PER_FAILURE > target.calls.get();
+        let budget = ((tuning.budget as f64 * frequency.powf(0.25)) as usize).min(tuning.hot_budget);
+        let room = budget.saturating_sub(size);
+
+        let always = [
+            (self.chain.len() > tuning.deepest_inlining, "inlining is too deep"),
+            (nodes > 0 && target.calls.get() == 0, "it has never run"),
         ];
-        if let Some((_, refusal)) = refusals.into_iter().find(|(applies, _)| *applies) {
-            return Err(refusal);
+        let unless_trivial = [
+            (self.tier == Tier::Quick, "this is the quick tier"),
+            (copies > tuning.most_recursion, "it is recursive"),
+            (frequency < tuning.rare, "the site is rare"),
+            (!is_frequent && nodes > tuning.small_tree, "it is too large for a site that is not frequent"),
+        ];
+        let reason =
+            |reasons: &[(bool, &'static str)]| reasons.iter().find(|(applies, _)| *applies).map(|(_, reason)| *reason);
+        let over_budget = (nodes as f64 * tuning.size_per_node >= room as f64).then_some("it would pass the budget");
+        let conditional = || reason(&unless_trivial).or_else(|| unfit(target)).or(over_budget).filter(|_| !is_trivial);
+        if let Some(reason) = reason(&always).or_else(conditional) {
+            return Err(reason);
         }
-        self.chain.push(Link { target, weight: frequency / target.calls.get().max(1) as f64 });
+        let weight = frequency / target.calls.get().max(1) as f64;
+        self.chain.push(Inlined { target, annotation, weight, start: size, room: (!is_trivial).then_some(room) });
         Ok(())
     }
 
-    pub fn leave(&mut self) {
-        self.chain.pop();
+    /// Gives the innermost target, unless that is the root.
+    pub fn leave(&mut self) -> Option<Inlined<'a, L>> {
+        self.chain.pop().filter(|_| !self.chain.is_empty())
     }
+}
+
+/// Why no site inlines this target, unless it is trivial.
+fn unfit<L: Language>(target: &CallTarget<L>) -> Option<&'static str> {
+    let tuning = &target.runtime.journal.options.tuning;
+    if target.nodes.is_none_or(|nodes| nodes > tuning.large_tree) {
+        Some("it is too large")
+    } else if target.unit.full_size() > Some(tuning.large_code) {
+        Some("it is already compiled large")
+    } else {
+        (!target.is_mature()).then_some("its profile is not mature")
+    }
+}
+
+/// Whether a frequent site would inline the target.
+pub fn would_inline<L: Language>(target: &CallTarget<L>) -> bool {
+    unfit(target).is_none()
 }

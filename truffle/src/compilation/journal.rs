@@ -12,6 +12,8 @@ pub struct Journal {
     /// Under stress, compiled code counts this down at each branch.
     pub branches_until_stress: Cell<u64>,
     pub stress: Thinning,
+    /// The host wants nothing compiled for now.
+    pub is_delayed: Cell<bool>,
 }
 
 impl Journal {
@@ -19,6 +21,7 @@ impl Journal {
         let stress = Thinning::default();
         Journal {
             options,
+            is_delayed: Cell::new(false),
             statistics: RefCell::default(),
             branches_until_stress: Cell::new(stress.next_interval()),
             stress,

@@ -1,14 +1,20 @@
 //! From a hot tree to installed code, and back.
 //!
-//! Decoding runs on the guest's thread, where profiles and the heap hold still. The back end runs on the queue's.
+//! Decoding runs on the guest's thread, and neither runs guest code nor collects. So it sees one snapshot of the
+//! profiles and the heap. The back end runs on the queue's threads.
 
+mod cache;
 mod code;
+mod driver;
 mod inlining;
 mod journal;
 mod plugins;
 mod queue;
 mod unit;
 
+pub use cache::CodeCache;
 pub use code::Compilation;
+pub use driver::Request;
+pub use inlining::would_inline;
 pub use journal::Journal;
-pub use unit::{Request, Unit};
+pub use unit::{Tier, Unit};

@@ -1,32 +1,40 @@
 //! How the framework steers the decoder.
 #![allow(unsafe_code, reason = "constant words are the references that claimed functions take")]
 
-use super::{Compilation, Request, inlining::Inliner, unit::describe};
+use super::{Compilation, Request, Tier, driver::describe, inlining::Inliner};
 use crate::{Assumption, CallTarget, DirectCall, Frame, Language};
+use hashbrown::HashSet;
 use std::{ptr, rc::Rc};
 use trufa_pe::{
-    Function,
+    Function, Ssa,
     decode::{Inline, Invocation, Plugins},
     function,
 };
 
+/// A boundary that is called more often than this for each entry is worth a warning.
+const HOT_BOUNDARY: f32 = 0.5;
+
 pub struct Steering<'a, L: Language> {
-    receiver: u64,
-    body: &'static Function,
-    target: &'a CallTarget<L>,
+    request: &'a Request<'a, L>,
     compilation: &'a Rc<Compilation>,
     inliner: Inliner<'a, L>,
+    /// What has been said, since a loop's body is decoded more than once.
+    said: HashSet<String>,
 }
 
 impl<'a, L: Language> Steering<'a, L> {
-    pub fn new<Receiver>(request: &Request<'a, L, Receiver>, compilation: &'a Rc<Compilation>) -> Self {
-        let Request { body, target, entries, .. } = *request;
+    pub fn new(request: &'a Request<'a, L>, compilation: &'a Rc<Compilation>) -> Self {
         Steering {
-            receiver: ptr::from_ref(request.receiver) as u64,
-            body,
-            target,
+            request,
             compilation,
-            inliner: Inliner::new(target, entries),
+            inliner: Inliner::new(request.target, request.entries, compilation.tier),
+            said: HashSet::new(),
+        }
+    }
+
+    fn say(&mut self, is_wanted: bool, line: impl FnOnce() -> String) {
+        if let Some(line) = is_wanted.then(line).filter(|line| self.said.insert(line.clone())) {
+            self.compilation.journal.print(true, || line);
         }
     }
 
@@ -34,49 +42,92 @@ impl<'a, L: Language> Steering<'a, L> {
         // SAFETY: these are the first two parameters of `CallTarget::call_from`.
         let (target, site) =
             unsafe { (argument::<CallTarget<L>>(invocation, 0)?, argument::<DirectCall>(invocation, 1)?) };
-        let decision = self.inliner.enter(target, site.calls(), invocation.size());
-        let journal = &self.target.runtime.journal;
-        journal.print(journal.options.trace.inlining && target.nodes.is_some(), || {
-            let (callee, position) = (L::describe(target.site), describe::<L>(invocation.annotation()));
-            match decision {
-                Ok(()) => format!("inlined {callee} at {position}"),
-                Err(refusal) => format!("did not inline {callee} at {position}: {refusal}"),
-            }
-        });
-        decision.ok().map(|()| substitute(function!(CallTarget::<L>::run), target))
+        target.nodes?;
+        if let Err(refusal) = self.inliner.enter(target, site, invocation.size(), invocation.annotation()) {
+            self.compilation.journal.count(|statistics| *statistics.refusals.entry(refusal).or_default() += 1);
+            self.say(self.compilation.journal.options.trace.inlining, || {
+                format!(
+                    "did not inline {} at {}: {refusal}",
+                    L::describe(target.site),
+                    describe::<L>(invocation.annotation())
+                )
+            });
+            return None;
+        }
+        self.compilation.inlined.borrow_mut().push((&target.unit).into());
+        Some(substitute(function!(CallTarget::<L>::run), target))
+    }
+
+    fn assume(&self, invocation: &Invocation) -> Option<bool> {
+        // SAFETY: this is the receiver of `Assumption::holds`.
+        let assumption = unsafe { argument::<Assumption>(invocation, 0)? };
+        if assumption.holds() {
+            assumption.add_dependent(self.compilation, || describe::<L>(invocation.annotation()));
+        }
+        Some(assumption.holds())
     }
 }
 
 impl<L: Language> Plugins for Steering<'_, L> {
     fn parameter(&mut self, index: usize) -> Option<u64> {
-        (index == 0).then_some(self.receiver)
+        (index == 0).then_some(self.request.receiver as u64)
     }
 
     fn invoke(&mut self, invocation: &Invocation) -> Option<Vec<u64>> {
-        match invocation.function().claim()? {
-            "assumption" => {
-                // SAFETY: this is the receiver of `Assumption::holds`.
-                let assumption = unsafe { argument::<Assumption>(invocation, 0)? };
-                if assumption.holds() {
-                    assumption.add_dependent(self.compilation);
-                }
-                Some(vec![assumption.holds().into()])
-            }
-            "context" => Some(vec![ptr::from_ref(self.target.context) as u64]),
-            _ => None,
-        }
+        Some(vec![match invocation.function().claim()? {
+            "assumption" => self.assume(invocation)?.into(),
+            "counting" => (self.compilation.tier == Tier::Quick).into(),
+            "target" => ptr::from_ref(self.request.target) as u64,
+            _ => return None,
+        }])
     }
 
     fn inline(&mut self, invocation: &Invocation) -> Inline {
         match invocation.function().claim() {
-            Some("root") => substitute(self.body, self.target),
+            Some("root") => substitute(self.request.body, self.request.target),
             Some("call") => self.inline_call(invocation).unwrap_or(Inline::Decode),
             _ => Inline::Decode,
         }
     }
 
-    fn leave_substitute(&mut self) {
-        self.inliner.leave();
+    fn leave_substitute(&mut self, graph: &Ssa, size: usize) {
+        let Some(inlined) = self.inliner.leave().filter(|inlined| inlined.target.nodes > Some(0)) else { return };
+        let options = &self.compilation.journal.options;
+        let what = || format!("inlined {} at {}", L::describe(inlined.target.site), describe::<L>(inlined.annotation));
+        self.say(options.trace.inlining, || format!("{}: {}", what(), inlined.account(size)));
+        self.compilation.journal.print(options.dump.inlining, || format!("{}\n{graph}", what()));
+    }
+
+    fn note_call(&mut self, invocation: &Invocation) {
+        let is_hot = self.compilation.tier == Tier::Full && invocation.frequency() > HOT_BOUNDARY;
+        let is_guest_call = invocation.function().claim() == Some("entry");
+        let name = &self.compilation.name;
+        self.say(
+            self.compilation.journal.options.trace.warnings && (invocation.is_virtual() || is_hot) && !is_guest_call,
+            || {
+                let why = if invocation.is_virtual() {
+                    "a virtual call, as its receiver is not constant"
+                } else {
+                    "a hot boundary"
+                };
+                format!(
+                    "warning in {name} at {}: {} is {why}",
+                    describe::<L>(invocation.annotation()),
+                    invocation.function().name()
+                )
+            },
+        );
+    }
+
+    fn frequency(&mut self, count: u64) -> Option<f32> {
+        Some(self.inliner.frequency(count) as f32)
+    }
+
+    fn note_bailout(&mut self, annotation: u64) {
+        let name = &self.compilation.name;
+        self.say(self.compilation.journal.options.trace.warnings, || {
+            format!("warning in {name} at {}: decoding stops here", describe::<L>(annotation))
+        });
     }
 }
 

@@ -1,49 +1,92 @@
-//! The thread that runs the back end. All runtimes share it, and it starts with the first hot unit.
+//! The threads that run the back end. All runtimes share them, and the first starts with the first hot unit.
 
 use once_cell::sync::Lazy;
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Mutex, Weak, mpsc},
+    sync::{
+        Arc, Condvar, Mutex, MutexGuard, Weak,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 use trufa_pe::{Bailout, Code, Compiler, Ssa};
 
 /// Dropping a frame state recurses through its scopes, of which there may be thousands.
 const STACK_BYTES: usize = 16 << 20;
+/// One guest thread cannot decode fast enough to feed more.
+const MOST_THREADS: usize = 4;
 
 pub struct Compiled {
     pub code: Result<Code, Bailout>,
     pub time: Duration,
 }
 
-/// Where the outcome will be. Dropping it cancels a job that has not started.
-pub struct Ticket(Arc<Mutex<Option<Compiled>>>);
+/// Where the outcome will be. Dropping it makes the job stale.
+#[derive(Default)]
+pub struct Ticket(Arc<Slot>);
 
-type Job = (Compiler, Ssa, Weak<Mutex<Option<Compiled>>>);
+#[derive(Default)]
+struct Slot {
+    outcome: Mutex<Option<Compiled>>,
+    /// How often the guest has looked for the outcome, which is how hot the unit still is.
+    looks: AtomicU64,
+}
 
-static JOBS: Lazy<mpsc::Sender<Job>> = Lazy::new(|| {
-    let (sender, jobs) = mpsc::channel::<Job>();
-    let work = move || {
-        for (compiler, ssa, ticket) in jobs {
-            if let Some(ticket) = ticket.upgrade() {
-                Ticket(ticket).fill(compile(compiler, ssa));
-            }
-        }
-    };
-    // Without a thread the receiver is gone, and every job is refused.
-    _ = std::thread::Builder::new().name("trufa-compiler".into()).stack_size(STACK_BYTES).spawn(work);
-    sender
-});
+/// The jobs that wait.
+struct Jobs<Job>(Vec<(Weak<Slot>, Job)>);
+
+struct Queue {
+    jobs: Jobs<(Compiler, Ssa)>,
+    threads: usize,
+    idle: usize,
+}
+
+static QUEUE: Mutex<Queue> = Mutex::new(Queue { jobs: Jobs(Vec::new()), threads: 0, idle: 0 });
+static HAS_JOBS: Condvar = Condvar::new();
+/// The guest keeps one core.
+static THREADS: Lazy<usize> =
+    Lazy::new(|| std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).clamp(1, MOST_THREADS)));
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("nothing panics under this lock")
+}
+
+/// How many jobs wait for each thread. Thresholds rise with it.
+pub fn load() -> u64 {
+    let queue = lock(&QUEUE);
+    (queue.jobs.0.len() / queue.threads.max(1)) as u64
+}
 
 pub fn submit(compiler: Compiler, ssa: Ssa) -> Ticket {
-    let ticket = Ticket(Arc::default());
-    if JOBS.send((compiler, ssa, Arc::downgrade(&ticket.0))).is_err() {
-        ticket.fill(Compiled {
-            code: Err(Bailout::Memory("the compiler's thread cannot start".into())),
-            time: Duration::ZERO,
-        });
+    let (ticket, mut queue) = (Ticket::default(), lock(&QUEUE));
+    if queue.idle == 0 && queue.threads < *THREADS {
+        let started = std::thread::Builder::new().name("trufa-compiler".into()).stack_size(STACK_BYTES).spawn(work);
+        queue.threads += usize::from(started.is_ok());
+    }
+    if queue.threads == 0 {
+        let refusal = Bailout::Memory("the compiler's thread cannot start".into());
+        *lock(&ticket.0.outcome) = Some(Compiled { code: Err(refusal), time: Duration::ZERO });
+    } else {
+        queue.jobs.0.push((Arc::downgrade(&ticket.0), (compiler, ssa)));
+        HAS_JOBS.notify_one();
     }
     ticket
+}
+
+fn work() {
+    let mut queue = lock(&QUEUE);
+    loop {
+        if let Some((slot, (compiler, ssa))) = queue.jobs.take_hottest() {
+            drop(queue);
+            let compiled = compile(compiler, ssa);
+            *lock(&slot.outcome) = Some(compiled);
+            queue = lock(&QUEUE);
+        } else {
+            queue.idle += 1;
+            queue = HAS_JOBS.wait(queue).expect("nothing panics under this lock");
+            queue.idle -= 1;
+        }
+    }
 }
 
 pub fn compile(compiler: Compiler, ssa: Ssa) -> Compiled {
@@ -55,12 +98,33 @@ pub fn compile(compiler: Compiler, ssa: Ssa) -> Compiled {
     }
 }
 
-impl Ticket {
-    pub fn take(&self) -> Option<Compiled> {
-        self.0.lock().expect("nothing panics under this lock").take()
+impl<Job> Jobs<Job> {
+    /// Drops the stale ones on the way.
+    fn take_hottest(&mut self) -> Option<(Arc<Slot>, Job)> {
+        self.0.retain(|(slot, _)| slot.strong_count() > 0);
+        let slots = self.0.iter().enumerate().rev().filter_map(|(index, (slot, _))| Some((index, slot.upgrade()?)));
+        let (index, slot) = slots.max_by_key(|(_, slot)| slot.looks.load(Relaxed))?;
+        Some((slot, self.0.remove(index).1))
     }
+}
 
-    fn fill(&self, compiled: Compiled) {
-        *self.0.lock().expect("nothing panics under this lock") = Some(compiled);
+impl Ticket {
+    pub fn look(&self) -> Option<Compiled> {
+        self.0.looks.fetch_add(1, Relaxed);
+        lock(&self.0.outcome).take()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hottest_job_is_served_first_and_a_stale_one_never() {
+        let mut tickets: Vec<Ticket> = (0..4).map(|_| Ticket::default()).collect();
+        let mut jobs = Jobs(tickets.iter().map(|ticket| Arc::downgrade(&ticket.0)).zip("abcd".chars()).collect());
+        [2, 2, 3, 3, 3].into_iter().for_each(|index| _ = tickets[index].look());
+        tickets.pop();
+        assert_eq!(std::iter::from_fn(|| Some(jobs.take_hottest()?.1)).collect::<String>(), "cab");
     }
 }

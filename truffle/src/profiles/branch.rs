@@ -1,7 +1,8 @@
 //! A branch that has never been taken is a deoptimization.
 
+use crate::counting::Counter;
 use std::fmt::{Debug, Formatter, Result};
-use trufa_pe::{Final, deoptimize, graph};
+use trufa_pe::{Final, deoptimize, graph, weigh};
 
 /// Whether a branch has ever been entered.
 #[derive(Default)]
@@ -25,11 +26,11 @@ impl BranchProfile {
     }
 }
 
-/// Which ways a condition has gone.
+/// How often a condition has gone each way. Compiled code weighs its blocks by that.
 #[derive(Default)]
 pub struct ConditionProfile {
-    holds: BranchProfile,
-    fails: BranchProfile,
+    holds: Counter,
+    fails: Counter,
 }
 
 #[graph]
@@ -38,12 +39,30 @@ impl ConditionProfile {
     #[inline(always)]
     pub fn profile(&self, condition: bool) -> bool {
         if condition {
-            self.holds.enter();
+            take(&self.holds);
             true
         } else {
-            self.fails.enter();
+            take(&self.fails);
             false
         }
+    }
+}
+
+#[graph]
+#[inline(always)]
+fn take(side: &Counter) {
+    if side.snapshot() == 0 {
+        deoptimize();
+    }
+    weigh(side.snapshot());
+    side.add(1);
+}
+
+impl ConditionProfile {
+    /// The share of the tests in which the condition has held, if there have been any.
+    pub fn probability(&self) -> Option<f64> {
+        let total = self.holds.get() + self.fails.get();
+        (total > 0).then(|| self.holds.get() as f64 / total as f64)
     }
 }
 
@@ -55,6 +74,6 @@ impl Debug for BranchProfile {
 
 impl Debug for ConditionProfile {
     fn fmt(&self, formatter: &mut Formatter) -> Result {
-        write!(formatter, "true {:?}, false {:?}", self.holds, self.fails)
+        write!(formatter, "{} true, {} false", self.holds.get(), self.fails.get())
     }
 }

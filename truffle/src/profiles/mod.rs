@@ -6,6 +6,6 @@ mod lazy;
 mod value;
 
 pub use branch::{BranchProfile, ConditionProfile};
-pub use inline_cache::InlineCache;
+pub use inline_cache::{InlineCache, Snapshot};
 pub use lazy::Lazy;
 pub use value::ValueProfile;
