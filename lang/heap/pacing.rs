@@ -7,7 +7,7 @@ use trufa_truffle::Thinning;
 
 /// The least allocation between two collections. It stays in the last-level cache, and gives most objects time to die.
 const SMALLEST_NURSERY: usize = 2 << 20;
-const LARGEST_NURSERY: usize = 16 << 20;
+const LARGEST_NURSERY: usize = 8 << 20;
 /// The nursery is this many times what the last minor collection kept, so that survivors get time to die.
 const NURSERY_PER_SURVIVOR: usize = 8;
 /// It is also this many bytes for each word that had to be scanned, so that deep stacks and large old tables cost a

@@ -203,6 +203,13 @@ impl Table {
         unsafe { self.elements.get().get().tags(self.capacity()).0.slice(self.capacity()) }
     }
 
+    /// Whether the array part has every key from 1 up.
+    pub(super) fn is_dense(&self) -> bool {
+        // SAFETY: a tag is a byte, and nothing writes one meanwhile.
+        let tags = unsafe { std::slice::from_raw_parts(self.tags().as_ptr().cast::<u8>(), self.capacity()) };
+        tags.get(1..).is_some_and(|tags| memchr::memchr(0, tags).is_none())
+    }
+
     /// Keeps the elements that fit. The caller has seen to the others.
     pub(super) fn replace_elements(&self, vm: &Vm, capacity: usize) {
         let (old, new) =

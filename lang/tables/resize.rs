@@ -49,6 +49,10 @@ impl Table {
     fn best_capacity(&self, new: i64) -> usize {
         let mut counts = [0_usize; LARGEST_ARRAY_BITS + 1];
         let tags = self.tags();
+        let is_append = new as usize == tags.len() && self.hash.get().is_none_or(|hash| !hash.has_integers());
+        if is_append && tags.len() <= 1 << (LARGEST_ARRAY_BITS - 1) && self.is_dense() {
+            return SMALLEST_ARRAY.max(tags.len().next_power_of_two()) + 1;
+        }
         for (bits, count) in counts.iter_mut().enumerate().take_while(|(bits, _)| (1 << bits) / 2 < tags.len()) {
             *count =
                 tags[(1 << bits) / 2 + 1..tags.len().min((1 << bits) + 1)].iter().filter(|tag| tag.get() != 0).count();

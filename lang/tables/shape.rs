@@ -21,7 +21,7 @@ use trufa_truffle::Assumption;
 /// A table with more named keys than this keeps the rest in its hash part. Each shape on the way has its own list.
 pub const MOST_FIELDS: usize = 64;
 /// Up to so many keys are searched faster in a row than through a map.
-const MOST_UNINDEXED: usize = 12;
+const MOST_UNINDEXED: usize = 4;
 /// What the pacing takes a shape's maps to weigh.
 const SHAPE_BYTES: usize = 256;
 const LOOKUP_CACHE_ENTRIES: usize = 2048;

@@ -98,7 +98,7 @@ impl Translator<'_> {
             [value @ ast::Expression::Suffixed(call)] if value.is_multiple() && self.closing.is_empty() => {
                 let invocation = self.call(call);
                 let replaced = Site { role: Role::Replaced, live: Slot(0), ..self.site(invocation.site.line) };
-                Box::new(TailCall { invocation, replaced, unwinds: Default::default(), failed: Default::default() })
+                Box::new(TailCall { invocation, replaced, unwinds: Default::default() })
             }
             [value] if !value.is_multiple() => {
                 Box::new(ReturnOne(self.operand(value), Departure(self.step_site(line))))

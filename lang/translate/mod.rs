@@ -83,7 +83,8 @@ fn function(
     let (site, exit) = (translator.site(source.first_line), translator.site(source.body.end_line));
     let (body, end) = (translator.function_body(&source.body), translator.step_site(source.body.end_line));
     let start = Site { line: translator.definition.lines.borrow()[0], ..site.clone() };
-    let (parameters, is_vararg, too_few_arguments) = (source.parameters.len(), source.is_vararg, Default::default());
+    let parameters = source.parameters.iter().map(|_| Default::default()).collect();
+    let (is_vararg, too_few_arguments) = (source.is_vararg, Default::default());
     let root = Box::new(FunctionRoot { parameters, is_vararg, captured, too_few_arguments, body, start, end, exit });
     let splitter = match copying {
         Some(Copying::Original(source)) if vm.runtime.may_split(translator.nodes) => Some(Splitter::Lua(source)),

@@ -13,7 +13,7 @@ use std::{
     cell::{Cell, RefCell},
     rc::Rc,
 };
-use trufa_truffle::{CallTarget, Root, Slot};
+use trufa_truffle::{CallTarget, Root, Slot, ValueProfile};
 
 /// What the pacing takes a node to weigh.
 const BYTES_PER_NODE: usize = 128;
@@ -68,6 +68,8 @@ pub struct Definition {
     pub is_copy: bool,
     /// One of the tree's caches has met a second receiver.
     pub is_polymorphic: Cell<bool>,
+    /// The type of its first result, which callers that do not inline it speculate on.
+    pub result_type: ValueProfile,
     /// The objects that the tree refers to.
     kept: RefCell<HashSet<Gc<Header>>>,
 }

@@ -54,6 +54,7 @@ struct ProtectedCall<const HAS_HANDLER: bool> {
     call_site: CallSite,
     count: ValueProfile,
     too_deep: BranchProfile,
+    catches: BranchProfile,
 }
 
 #[graph]
@@ -76,7 +77,10 @@ impl<const HAS_HANDLER: bool> Builtin for ProtectedCall<HAS_HANDLER> {
             Ok(results) => {
                 Ok(Results { first: results.first, count: self.count.profile(results.count) }.behind(vm, Value::TRUE))
             }
-            Err(unwind) => Ok(Results::two(vm, Value::FALSE, vm.catch(unwind)?)),
+            Err(unwind) => {
+                self.catches.enter();
+                Ok(Results::two(vm, Value::FALSE, vm.catch(unwind)?))
+            }
         }
     }
 }

@@ -41,7 +41,7 @@ impl Invocation {
             frame.set(base, callee);
             frame.set(base.plus(1), object);
         }
-        Ok(match self.arguments.evaluate(frame)? {
+        Ok(match self.arguments.evaluate_arguments(frame)? {
             Evaluated::InFrame(count) => {
                 (callee, Evaluated::InFrame(count + (self.arguments.first.0 - base.0 - 1) as usize))
             }
@@ -96,7 +96,6 @@ pub struct TailCall {
     /// Where the frame waits once it is as good as gone.
     pub replaced: Site,
     pub unwinds: BranchProfile,
-    pub failed: BranchProfile,
 }
 
 #[graph]
@@ -123,10 +122,7 @@ impl Statement for TailCall {
             }
             Exit::Return(results) => Ok(Flow::Returned(site.leave(frame, results)?)),
             Exit::TailCall(call) => Ok(Flow::TailCall(call)),
-            Exit::Error => {
-                self.failed.enter();
-                Err(Unwind)
-            }
+            Exit::Error => Err(Unwind),
         }
     }
 }

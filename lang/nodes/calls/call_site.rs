@@ -2,11 +2,11 @@
 
 use crate::{
     nodes::prelude::*,
-    runtime::{Arguments, Callee, Exit, Lua},
+    runtime::{Arguments, Callee, Exit},
     values::{Function, Prototype},
 };
-use trufa_pe::{Final, in_interpreter, is_constant};
-use trufa_truffle::{CallTarget, DirectCall, InlineCache};
+use trufa_pe::{Final, in_interpreter, is_constant, weigh};
+use trufa_truffle::{DirectCall, InlineCache};
 
 /// Each row may be inlined, so a few are enough to make code large.
 const MOST_ROWS: usize = 4;
@@ -17,7 +17,6 @@ pub struct CallSite {
     /// Counts every call. Where the compiler knows the callee, that is how often it is called.
     any: DirectCall,
     not_a_function: BranchProfile,
-    failed: BranchProfile,
     bounced: BranchProfile,
 }
 
@@ -39,10 +38,7 @@ impl CallSite {
         };
         match self.enter(frame, site, None, function, arguments) {
             Exit::Return(results) => Ok(results),
-            Exit::Error => {
-                self.failed.enter();
-                Err(Unwind)
-            }
+            Exit::Error => Err(Unwind),
             Exit::TailCall(call) => {
                 self.bounced.enter();
                 site.at(frame).bounce(call)
@@ -66,24 +62,31 @@ impl CallSite {
             None if self.cache.may_grow() => self.learn(frame.context(), site, prototype),
             found => found,
         };
-        let (direct, target, prototype) = match row {
-            Some(row) if is_known => (&self.any, row.target(), row.prototype),
+        let (direct, own) = match row {
+            Some(row) if is_known => (&self.any, row.own.get()),
             Some(row) => {
                 self.any.count();
                 if in_interpreter() && prototype.site.definition.is_polymorphic.get() {
                     row.consider_splitting(frame.context(), site);
                 }
-                (&row.direct, row.target(), row.prototype)
+                (&row.direct, row.own.get())
             }
-            None => (&self.any, &prototype.get().target, prototype),
+            None => (&self.any, prototype),
         };
+        let target = &own.get().target;
         let (site, tail_calls) = match replaced {
-            Some(replaced) if !prototype.is_builtin => (replaced, frame.callee().tail_calls + 1),
+            Some(replaced) if !own.is_builtin => (replaced, frame.callee().tail_calls + 1),
             _ => (site, 0),
         };
         let exit = direct.call(target, frame.at(site), Callee { function, tail_calls }, arguments);
-        if in_interpreter() && matches!(exit, Exit::Error) {
-            target.count_failure();
+        match exit {
+            // The way out is always compiled. An error may pass millions of activations, too many to deoptimize.
+            Exit::Error if in_interpreter() => target.count_failure(),
+            Exit::Error => weigh(0),
+            Exit::Return(results) if !in_interpreter() && is_constant(own) && !own.is_builtin => {
+                own.site.definition.result_type.profile(results.first.tag() as usize);
+            }
+            _ => {}
         }
         exit
     }
@@ -105,11 +108,6 @@ impl CallSite {
 
 #[graph]
 impl Row {
-    #[inline(always)]
-    fn target(&self) -> &CallTarget<Lua> {
-        &self.own.get().get().target
-    }
-
     /// Code that has the shared tree here stays right.
     #[boundary(writes(Row))]
     #[inline(never)]

@@ -4,12 +4,13 @@ use crate::{
     nodes::{control::Block, prelude::*, variables::Enclose},
     runtime::{Exit, Lua},
 };
-use trufa_truffle::Root;
+use trufa_pe::in_interpreter;
+use trufa_truffle::{Root, ValueProfile};
 
 #[derive(Debug)]
 pub struct FunctionRoot {
-    /// They take the first slots.
-    pub parameters: usize,
+    /// The type of each, and they take the first slots.
+    pub parameters: Box<[ValueProfile]>,
     pub is_vararg: bool,
     pub captured: Box<[Enclose]>,
     pub too_few_arguments: BranchProfile,
@@ -28,15 +29,17 @@ impl FunctionRoot {
     #[inline(always)]
     fn take_arguments(&self, frame: Frame) {
         let arguments = frame.arguments();
-        let given = match arguments.first(self.parameters) {
+        let given = match arguments.first(self.parameters.len()) {
             Some(named) => named,
             None => {
                 self.too_few_arguments.enter();
                 arguments
             }
         };
-        for index in 0..self.parameters {
-            frame.set(Slot(index as u32), given.get(index).unwrap_or(Value::NIL));
+        for (index, tag) in self.parameters.iter().enumerate() {
+            let argument = given.get(index).unwrap_or(Value::NIL);
+            tag.profile(argument.tag() as usize);
+            frame.set(Slot(index as u32), argument);
         }
         if !self.is_vararg {
             frame.release_arguments();
@@ -57,6 +60,9 @@ impl FunctionRoot {
                 self.end.leave(frame, Results::NONE)?
             }
         };
+        if in_interpreter() {
+            self.start.definition.result_type.profile(results.first.tag() as usize);
+        }
         Ok(Exit::Return(results))
     }
 }

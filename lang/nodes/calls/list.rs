@@ -4,6 +4,9 @@ use crate::{nodes::prelude::*, runtime::Arguments};
 use trufa_pe::{Flat, in_interpreter, is_constant};
 use trufa_truffle::ValueProfile;
 
+/// Compiled code pads a list of unknown length to so many values, which covers most and is quick to copy.
+const LONGEST_PADDED: usize = 3;
+
 /// The values go to consecutive slots, from `first` on.
 #[derive(Debug)]
 pub struct List {
@@ -44,6 +47,7 @@ impl List {
         Ok(())
     }
 
+    /// In compiled code, a count of slots is a constant.
     #[inline(always)]
     pub fn evaluate(&self, frame: Frame) -> Outcome<Evaluated> {
         self.evaluate_fixed(frame)?;
@@ -56,6 +60,18 @@ impl List {
         }
         spread(frame, results, self.first.plus(self.fixed.len()), results.count);
         Ok(Evaluated::InFrame(self.fixed.len() + results.count))
+    }
+
+    /// For a callee, which needs no constant count. A short list of any length then stays in the frame.
+    #[inline(always)]
+    pub fn evaluate_arguments(&self, frame: Frame) -> Outcome<Evaluated> {
+        match self.evaluate(frame)? {
+            Evaluated::Spilled(results) if !in_interpreter() && results.count <= LONGEST_PADDED => {
+                spread(frame, results, self.first.plus(self.fixed.len()), LONGEST_PADDED);
+                Ok(Evaluated::InFrame(self.fixed.len() + results.count))
+            }
+            evaluated => Ok(evaluated),
+        }
     }
 
     /// The slots from `start` on to the last fixed value, followed by the spilled values.

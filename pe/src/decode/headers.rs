@@ -146,6 +146,8 @@ impl Decoder<'_> {
         widening: &mut Widening,
     ) -> Result<(), Bailout> {
         let start = &header.start;
+        self.drop_dead_objects(std::slice::from_mut(&mut path), graph, head);
+        path.rename_like(start, graph, head);
         for (id, _) in start.objects.0.iter().filter(|(_, object)| matches!(object, Object::Real(_))) {
             if path.objects.record(*id).is_some() {
                 self.escape(&mut path, Word::Virtual(*id, 0), graph)?;
@@ -171,7 +173,7 @@ impl Decoder<'_> {
         exits.iter_mut().for_each(|(_, exit)| exit.memory.forget(|entry| header.lost.contains(&entry.id)));
     }
 
-    /// Guesses from one iteration what the next will change. A discriminant that has settled on a constant is spared.
+    /// Guesses from one iteration what the next will change. What may have settled is spared.
     pub(super) fn anticipate(
         &mut self,
         graph: &Graph,
@@ -187,7 +189,7 @@ impl Decoder<'_> {
         });
     }
 
-    /// Reports what `path` has otherwise than `start`, and whether that is a constant discriminant.
+    /// Reports what `path` has otherwise than `start`, and whether that may have settled.
     fn compare(
         &mut self,
         graph: &Graph,
@@ -199,14 +201,12 @@ impl Decoder<'_> {
     ) {
         let mut changed = |source: Source, old: Word, new: Word| {
             let (old, new) = (self.resolve(path, old), self.resolve(path, new));
-            (old != new && !sources.contains(&source)).then_some(new.constant().is_some())
+            (old != new && !sources.contains(&source)).then_some(new)
         };
         for &register in graph.live.before(head) {
             let index = register as usize;
-            if let Some(is_constant) =
-                changed(Source::Register(register), start.registers[index], path.registers[index])
-            {
-                report(Widened::Register(register), is_constant && graph.kinds[index] == Kind::Discriminant);
+            if let Some(new) = changed(Source::Register(register), start.registers[index], path.registers[index]) {
+                report(Widened::Register(register), may_have_settled(new, graph.kinds[index] == Kind::Discriminant));
             }
         }
         for (id, object) in start.objects.0.iter() {
@@ -233,10 +233,10 @@ impl Decoder<'_> {
                     new.field(field.offset).map(|now| changed(Source::Field(*id, field.offset), field.word, now.word));
                 match now {
                     Some(None) => {}
-                    Some(Some(is_constant))
+                    Some(Some(new))
                         if field.cell.mutability != Mutability::Scratch || start.holds_activation(graph, head, *id) =>
                     {
-                        report(Widened::Field(old.origin, field.offset), is_constant && !field.cell.is_payload);
+                        report(Widened::Field(old.origin, field.offset), may_have_settled(new, !field.cell.is_payload));
                     }
                     None if old.home != Home::Stack => report(Widened::Escaped(old.origin), false),
                     _ => report(Widened::Dropped(old.origin, field.offset), false),
@@ -244,6 +244,11 @@ impl Decoder<'_> {
             }
         }
     }
+}
+
+/// A discriminant may keep its new constant, and a new virtual object may be replaced by its like each time.
+fn may_have_settled(new: Word, is_discriminant: bool) -> bool {
+    matches!(new, Word::Virtual(..)) || (is_discriminant && new.constant().is_some())
 }
 
 fn memory(entry: &Entry) -> Widened {

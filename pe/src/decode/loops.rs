@@ -60,7 +60,7 @@ impl Decoder<'_> {
     }
 
     /// Decodes the first iteration by itself, so that what it checks and loads is known in all the others. The copy is
-    /// kept if it is small and holds no loop. Gives the path that enters the loop proper, unless none does.
+    /// kept if it is small and holds no obstacle. Gives the path that enters the loop proper, unless none does.
     fn peel(
         &mut self,
         unit: Unit,
@@ -78,7 +78,7 @@ impl Decoder<'_> {
         let second = self.merge(unit.graph, range.start, again)?;
         self.anticipate(unit.graph, range.start, &entry, &second, hint.widenings.entry(Key::new()).or_default());
         hint.is_not_worth_peeling =
-            self.tally.loops > before.loops || self.tally.size - before.size > self.options.largest_peeled;
+            self.tally.obstacles > before.obstacles || self.tally.size - before.size > self.options.largest_peeled;
         if hint.is_not_worth_peeling {
             self.tally.size = before.size;
             return Ok(Some(entry));
@@ -96,7 +96,7 @@ impl Decoder<'_> {
     ) -> Result<Arrivals, Bailout> {
         let width = |widenings: &HashMap<Key, Widening>| widenings.values().map(Widening::len).sum::<usize>();
         let size = self.tally.size;
-        self.tally.loops += 1;
+        self.tally.obstacles += 1;
         loop {
             let width_before = width(widenings);
             let first = self.attempt(entry);

@@ -85,6 +85,8 @@ impl Decoder<'_> {
                 |(_, object): &(_, Object)| !matches!(object, Object::Virtual(record) if record.home == Home::Stack);
             if paths.iter().any(|path| path.objects.0.iter().any(is_on_heap)) {
                 self.drop_dead_objects(&mut paths, graph, position);
+                let (first, others) = paths.split_first_mut().expect("there are paths");
+                others.iter_mut().for_each(|path| path.rename_like(first, graph, position));
             }
         }
         while self.escape_a_conflict(&mut paths, graph, position)? {}

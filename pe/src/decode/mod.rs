@@ -5,6 +5,7 @@
 //! different discriminants. Value numbering, conditional elimination, load elimination and escape analysis happen on
 //! the way and not afterwards, because what they prove decides what is inlined next.
 
+mod aliases;
 mod calls;
 mod escape;
 mod folding;
@@ -130,7 +131,8 @@ struct Tally {
     steps: usize,
     /// Instructions and blocks, without those of attempts that were thrown away.
     size: usize,
-    loops: usize,
+    /// Loops, and frequent calls that may write anything. A first iteration with one teaches the next little.
+    obstacles: usize,
 }
 
 /// One way through the graph being decoded, and what is known at its end.

@@ -1,48 +1,45 @@
 //! A word that has always been the same is a constant.
 
 use std::fmt::{Debug, Formatter, Result};
-use trufa_pe::{Final, Flat, deoptimize, graph, in_interpreter, is_constant};
+use trufa_pe::{Final, deoptimize, graph, in_interpreter, is_constant};
 
-#[derive(Clone, Copy, Default, PartialEq, Flat)]
-enum Seen {
-    #[default]
-    Nothing,
-    One,
-    Several,
-}
+/// No count, index or tag is as large as these two.
+const NOTHING: usize = usize::MAX;
+const SEVERAL: usize = usize::MAX - 1;
 
-/// Whether a count or an index has had only one value.
-#[derive(Default)]
-pub struct ValueProfile {
-    seen: Final<Seen>,
-    value: Final<usize>,
-}
+/// Whether a count, an index or a tag has had only one value.
+pub struct ValueProfile(Final<usize>);
 
 #[graph]
 impl ValueProfile {
     /// Gives the value back. In compiled code it is a constant, unless it has varied.
     #[inline(always)]
     pub fn profile(&self, value: usize) -> usize {
-        if !in_interpreter() && is_constant(value) {
+        let seen = self.0.get();
+        if (!in_interpreter() && is_constant(value)) || seen == SEVERAL {
             return value;
         }
-        match self.seen.get() {
-            Seen::Several => return value,
-            Seen::One if value == self.value.get() => return self.value.get(),
-            _ => deoptimize(),
+        if seen == NOTHING || value != seen {
+            deoptimize();
+            self.0.set(if seen == NOTHING { value } else { SEVERAL });
+            return value;
         }
-        self.seen.set(if self.seen.get() == Seen::Nothing { Seen::One } else { Seen::Several });
-        self.value.set(value);
-        value
+        seen
+    }
+}
+
+impl Default for ValueProfile {
+    fn default() -> ValueProfile {
+        ValueProfile(Final::new(NOTHING))
     }
 }
 
 impl Debug for ValueProfile {
     fn fmt(&self, formatter: &mut Formatter) -> Result {
-        match self.seen.get() {
-            Seen::Nothing => formatter.write_str("never"),
-            Seen::One => write!(formatter, "always {}", self.value.get()),
-            Seen::Several => formatter.write_str("varies"),
+        match self.0.get() {
+            NOTHING => formatter.write_str("never"),
+            SEVERAL => formatter.write_str("varies"),
+            value => write!(formatter, "always {value}"),
         }
     }
 }
