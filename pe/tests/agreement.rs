@@ -284,6 +284,23 @@ agreements! {
         (shape, shape.width(), matches!(shape, Shape::Empty | Shape::Range { low: 4, .. }) && colour != Colour::Blue, colour as u8)
     }
 
+    fn alternatives_bind_their_own_names(seed: i64 = word(), other: i64 = word()) -> (i64, i64, i64) {
+        let number = other;
+        let guarded = match (Shape::new(seed), half(other)) {
+            (Shape::Range { low: number, .. }, _) | (_, Some(number)) if number > 3 => number,
+            _ => number,
+        };
+        let (Ok(number) | Err(number)) = if seed > 0 { Ok(seed) } else { Err(seed ^ 1) };
+        let last = match (half(seed), half(other)) {
+            (None, None) => 0,
+            (Some(mut number), _) | (None, Some(mut number)) => {
+                number += 1;
+                number
+            }
+        };
+        (guarded, number, last)
+    }
+
     fn question_mark_on_results(a: i64 = word(), b: i64 = word()) -> Result<(i64, bool), Colour> {
         Ok((Shape::new(a).width()? + Shape::new(b).width()?, Shape::new(a + b).width().is_ok()))
     }

@@ -1,6 +1,6 @@
 //! Branches, loops and early exits. All of them become jumps.
 
-use super::{Loop, Translator, expression::last, macro_expression, unsupported};
+use super::{Loop, Translator, expression::last, macro_expression, pattern::split_guarded, unsupported};
 use crate::located;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -105,11 +105,16 @@ impl Translator {
         let (name, join, value) = (self.name("scrutinee"), self.name("join"), self.name("value"));
         let scrutinee = self.value(&choice.expr);
         let mut arms = TokenStream::new();
-        for (index, arm) in choice.arms.iter().enumerate() {
+        let cases: Vec<(Pat, &Expr)> = choice
+            .arms
+            .iter()
+            .flat_map(|arm| split_guarded(&arm.pat).into_iter().map(|pattern| (pattern, &*arm.body)))
+            .collect();
+        for (index, (pattern, body)) in cases.iter().enumerate() {
             // rustc has checked that the arms are exhaustive, so the last needs no test.
             let next = self.name("next");
-            let test = self.pattern(&arm.pat, &name, (index + 1 < choice.arms.len()).then_some(&next));
-            let body = self.value(&arm.body);
+            let test = self.pattern(pattern, &name, (index + 1 < cases.len()).then_some(&next));
+            let body = self.value(body);
             arms.extend(quote!({
                 let #next = __b.label();
                 #test

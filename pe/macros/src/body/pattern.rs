@@ -4,7 +4,10 @@ use super::{Translator, expression::last, unsupported};
 use crate::{located, siblings::is_capitalized};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Expr, Ident, Member, Pat, Path, RangeLimits, parse_quote, spanned::Spanned};
+use syn::{
+    Expr, Ident, Member, Pat, PatIdent, PatOr, Path, RangeLimits, parse_quote, spanned::Spanned, visit::Visit,
+    visit_mut::VisitMut,
+};
 
 impl Translator {
     /// Matches the value named `subject`. Without a `mismatch` label the pattern is known to match.
@@ -41,18 +44,7 @@ impl Translator {
                 let bindings = self.pattern(&reference.pat, &name, mismatch);
                 quote!(let #name = __b.read(__b.dereference(#subject)); #bindings)
             }
-            Pat::Or(alternatives) => {
-                let Some(mismatch) = mismatch else { return quote!() };
-                let (matched, next) = (self.name("matched"), self.name("next"));
-                let tests: Vec<_> =
-                    alternatives.cases.iter().map(|case| self.pattern(case, subject, Some(&next))).collect();
-                quote! {
-                    let #matched = __b.label();
-                    #({ let #next = __b.label(); #tests __b.jump(#matched); __b.bind(#next); })*
-                    __b.jump(#mismatch);
-                    __b.bind(#matched);
-                }
-            }
+            Pat::Or(alternatives) => self.alternatives(alternatives, subject, mismatch),
             Pat::Tuple(tuple) => self.parts(None, positional(tuple.elems.iter()), subject, mismatch),
             Pat::TupleStruct(case) => self.parts(Some(&case.path), positional(case.elems.iter()), subject, mismatch),
             Pat::Struct(case) => {
@@ -60,6 +52,37 @@ impl Translator {
                 self.parts(Some(&case.path), fields.collect(), subject, mismatch)
             }
             other => unsupported(other),
+        }
+    }
+
+    /// Every alternative binds the same names, and copies them into variables that all share.
+    fn alternatives(&mut self, alternatives: &PatOr, subject: &Ident, mismatch: Option<&Ident>) -> TokenStream {
+        let names = bound_names(&alternatives.cases[0]);
+        if names.is_empty() && mismatch.is_none() {
+            return quote!();
+        }
+        let shared: Vec<Ident> = names.iter().map(|_| self.name("shared")).collect();
+        let (matched, next) = (self.name("matched"), self.name("next"));
+        let mut attempts = TokenStream::new();
+        for (index, case) in alternatives.cases.iter().enumerate() {
+            let may_fail = mismatch.is_some() || index + 1 < alternatives.cases.len();
+            let test = self.pattern(case, subject, may_fail.then_some(&next));
+            attempts.extend(quote!({
+                let #next = __b.label();
+                #test
+                #(__b.assign(#shared, #names);)*
+                __b.jump(#matched);
+                __b.bind(#next);
+            }));
+        }
+        let failure = mismatch.map(|mismatch| quote!(__b.jump(#mismatch);));
+        quote! {
+            #(let #shared = __b.fresh();)*
+            let #matched = __b.label();
+            #attempts
+            #failure
+            __b.bind(#matched);
+            #(let #names = #shared;)*
         }
     }
 
@@ -100,6 +123,53 @@ impl Translator {
         }
         code
     }
+}
+
+/// When a guard fails, Rust tries it again with what the next alternative binds. So such a pattern is several arms.
+pub(super) fn split_guarded(pattern: &Pat) -> Vec<Pat> {
+    /// Replaces the first or-pattern that binds a name by one of its cases.
+    struct Choose {
+        index: usize,
+        cases: Option<usize>,
+    }
+    impl VisitMut for Choose {
+        fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+            match pattern {
+                _ if self.cases.is_some() => {}
+                Pat::Or(alternatives) if !bound_names(&alternatives.cases[0]).is_empty() => {
+                    self.cases = Some(alternatives.cases.len());
+                    *pattern = alternatives.cases[self.index].clone();
+                }
+                _ => syn::visit_mut::visit_pat_mut(self, pattern),
+            }
+        }
+
+        fn visit_expr_mut(&mut self, _: &mut Expr) {}
+    }
+    let choose = |index| {
+        let (mut chosen, mut choice) = (pattern.clone(), Choose { index, cases: None });
+        choice.visit_pat_mut(&mut chosen);
+        (chosen, choice.cases)
+    };
+    match (pattern, choose(0).1) {
+        (Pat::Guard(_), Some(cases)) => (0..cases).flat_map(|index| split_guarded(&choose(index).0)).collect(),
+        _ => vec![pattern.clone()],
+    }
+}
+
+fn bound_names(pattern: &Pat) -> Vec<Ident> {
+    struct Names(Vec<Ident>);
+    impl Visit<'_> for Names {
+        fn visit_pat_ident(&mut self, named: &PatIdent) {
+            if !is_capitalized(&named.ident) && !self.0.contains(&named.ident) {
+                self.0.push(named.ident.clone());
+            }
+            syn::visit::visit_pat_ident(self, named);
+        }
+    }
+    let mut names = Names(Vec::new());
+    names.visit_pat(pattern);
+    names.0
 }
 
 /// A name in capitals is a constant, and any other a variant without fields.
