@@ -26,6 +26,7 @@ macro_rules! adopt {
             $(fn $name:ident($($this:ident: $receiver:ty)?; $($argument:ty),*) -> $result:ty = $callee:expr;)*
         }
     )*) => {$(
+        #[allow(clippy::extra_unused_lifetimes, reason = "only the methods that borrow name it")]
         pub trait $trait<$($parameter $(: $bound)?),*> {$(
             fn $name<'graph>($($this: $receiver)?)
                 -> Signature<adopt!(@receiver $($receiver)?), ($($argument,)*), $result, impl Describe>
@@ -117,7 +118,6 @@ fn is_nan(number: f64) -> bool {
 }
 
 #[graph]
-#[expect(clippy::manual_unwrap_or, reason = "this is its graph")]
 fn unwrap_or<T: Flat>(optional: Option<T>, default: T) -> T {
     if let Some(value) = optional { value } else { default }
 }

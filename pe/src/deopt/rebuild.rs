@@ -63,8 +63,8 @@ impl Rebuilt {
         let (object, address) = match site.tables().states.object(&site.state, id) {
             // A pointer into the frame of a call that has returned, which nothing reads.
             None => return 0,
-            // SAFETY: as the caller promises.
             Some(Object::Real(address)) => {
+                // SAFETY: as the caller promises.
                 return unsafe { self.address(site, record, address, unfilled) }.wrapping_add(offset);
             }
             Some(Object::Virtual(object)) => (
