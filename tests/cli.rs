@@ -86,6 +86,8 @@ fn a_bad_option_is_named() {
         ("--fast", "unrecognized option '--fast'"),
         ("-e", "'-e' needs argument"),
         ("--jit=maybe", "'--jit' needs one of on, off, eager, not 'maybe'"),
+        ("--policy=best", "'--policy' needs one of simple, stack-walking, not 'best'"),
+        ("--tune=threshold=soon", "'--tune': threshold=soon: invalid digit found in string"),
         ("--stress=gc,", "'--stress' needs one of deopt, gc, not ''"),
     ] {
         fails(&mut trufa(&[option]), "", &format!("trufa: {message}\nusage: "));

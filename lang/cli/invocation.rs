@@ -99,8 +99,12 @@ These are also read from {OPTIONS_VARIABLE}:
   --jit=on|off|eager                  compile hot code, nothing, or nearly everything
   --stress=deopt,gc                   deoptimize or collect at seeded random points
   --stats                             print counts on standard error at exit
-  --trace=compilation,inlining,deopt  print these events as they happen
-  --dump=ast,graph,clif,asm           print these stages of each compilation
+  --trace=compilation,inlining,deopt,assumptions,splitting,policy,warnings
+                                      print these events as they happen
+  --dump=ast,inlining,graph,clif,asm  print these stages of each compilation
+  --compile-only=file:line            compile only what starts at that position
+  --policy=simple|stack-walking       compile the hot function, or a caller that inlines it
+  --tune=name=value,...               set the compiler's thresholds and budgets
 "
     )
 }

@@ -54,7 +54,7 @@ impl At {
         let mut values = call.to_vec(self.vm);
         let function = call.first.as_function().expect("the list has been resolved");
         let tail_calls = if function.prototype().is_builtin { 0 } else { tail_calls };
-        Arguments::lend(&Cell::from_mut(&mut values[1..]).as_slice_of_cells()[..], |arguments| {
+        Arguments::lend(Cell::from_mut(&mut values[1..]).as_slice_of_cells(), |arguments| {
             self.enter(function, tail_calls, arguments)
         })
     }

@@ -66,6 +66,8 @@ pub struct Shape {
     accesses: RefCell<HashMap<Gc<Str>, Gc<Access>>>,
 }
 
+type CachedAccess = Cell<Option<Gc<Access>>>;
+
 /// What the tables of one state share.
 pub struct Shapes {
     pub empty: Gc<Shape>,
@@ -73,7 +75,7 @@ pub struct Shapes {
     /// By the number of inline fields.
     roots: RefCell<HashMap<usize, Gc<Shape>>>,
     /// For sites that meet too many shapes to cache them.
-    lookups: OnceCell<Box<[Cell<Option<Gc<Access>>>]>>,
+    lookups: OnceCell<Box<[CachedAccess]>>,
 }
 
 impl Shapes {

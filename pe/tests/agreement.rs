@@ -29,11 +29,8 @@ fn agree<A: Flat + Debug, R: Flat + Debug>(
     let outcome = TestRunner::new(config).run(&(inputs, 1..12_u64), |(input, branches)| {
         let expected = format!("{:?}", native(input));
         // SAFETY: `native` has the function's signature.
-        prop_assert_eq!(
-            &expected,
-            &format!("{:?}", unsafe { trufa_pe::evaluate::<A, R>(function, input) }),
-            "evaluated"
-        );
+        let evaluated = unsafe { trufa_pe::evaluate::<A, R>(function, input) };
+        prop_assert_eq!(&expected, &format!("{evaluated:?}"), "evaluated");
         prop_assert_eq!(&expected, &format!("{:?}", plain.run::<A, R>(input)), "compiled");
         countdown.set(branches);
         prop_assert_eq!(&expected, &format!("{:?}", stressed.run::<A, R>(input)), "deoptimized");
@@ -314,7 +311,10 @@ agreements! {
         match half(first)? {
             LIMIT => late = 0,
             -3 => return None,
-            other => late = other,
+            other => {
+                late = other;
+                half(late)?;
+            }
         }
         Some(late)
     }

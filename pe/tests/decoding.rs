@@ -252,10 +252,10 @@ fn plugins_replace_decline_and_substitute() {
     }
     let substitute =
         || Inline::Substitute { function: function!(triple_in_frame), frame: Some(size_of::<World>() as u32) };
-    let decisions: [(fn() -> Inline, i64, usize); 3] =
-        [(|| Inline::Decode, 10, 0), (|| Inline::Call, 10, 1), (substitute, 15, 0)];
-    for (decision, expected, calls) in decisions {
-        let compiled = compile_with(function!(doubles), &mut Steering(decision), &Options::default()).unwrap();
+    let decisions =
+        [(Steering(|| Inline::Decode), 10, 0), (Steering(|| Inline::Call), 10, 1), (Steering(substitute), 15, 0)];
+    for (mut steering, expected, calls) in decisions {
+        let compiled = compile_with(function!(doubles), &mut steering, &Options::default()).unwrap();
         assert_eq!(compiled.run::<_, (i64, i64)>((5_i64,)), (1007, expected));
         assert_eq!([compiled.count("call"), compiled.count("store")], [calls, 0]);
     }

@@ -26,8 +26,8 @@ impl<L: Language> Activation<L> {
 impl<L: Language> Walker<L> {
     /// Moves on to the caller.
     pub fn advance(&mut self) -> Option<Frame<L>> {
-        // SAFETY: an activation is handed only to callees, so it and all its callers are still waiting.
         while self.next != 0
+            // SAFETY: an activation is handed only to callees, so it and all its callers are still waiting.
             && let Some(suspension) = unsafe { Suspension::at(self.next) }
         {
             self.next = self.suspension.insert(suspension).activation();

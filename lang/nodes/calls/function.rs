@@ -44,7 +44,7 @@ impl FunctionRoot {
         if !self.is_vararg {
             frame.release_arguments();
         }
-        Enclose::all(&*self.captured, frame);
+        Enclose::all(&self.captured, frame);
     }
 
     #[inline(always)]

@@ -60,7 +60,7 @@ impl Advance {
         if !self.advance(frame)? {
             return Ok(Some(Ok(Flow::Next)));
         }
-        Enclose::all(&*self.captured, frame);
+        Enclose::all(&self.captured, frame);
         if let Some(ending) = ending(self.body.run(frame)) {
             return Ok(Some(ending));
         }

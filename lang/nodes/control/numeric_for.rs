@@ -69,7 +69,7 @@ impl Count {
             self.floats.enter();
         }
         frame.set(self.base.plus(3), frame.get(self.base));
-        Enclose::all(&*self.captured, frame);
+        Enclose::all(&self.captured, frame);
         if let Some(ending) = ending(self.body.run(frame)) {
             return Ok(Some(ending));
         }

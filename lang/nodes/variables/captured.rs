@@ -87,7 +87,8 @@ impl Enclose {
 
     #[explode]
     #[inline(always)]
-    pub fn all(locals: &[Enclose], frame: Frame) {
+    #[expect(clippy::borrowed_box, reason = "graph code has no deref coercion")]
+    pub fn all(locals: &Box<[Enclose]>, frame: Frame) {
         for local in locals {
             local.enclose(frame);
         }
