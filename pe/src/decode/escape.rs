@@ -68,6 +68,9 @@ impl Decoder<'_> {
             (Op::Add, Word::Virtual(id, offset), Word::Constant(more)) if let Ok(more) = i16::try_from(more as i64) => {
                 Word::Virtual(id, offset + i32::from(more))
             }
+            (Op::Sub, Word::Virtual(..), Word::Constant(less)) => {
+                self.operate_on_any(path, Op::Add, a, Word::Constant(less.wrapping_neg()), graph)?
+            }
             (Op::Equal, Word::Virtual(..), _) | (Op::Equal, _, Word::Virtual(..)) => Word::Constant((a == b).into()),
             (Op::Opaque, Word::Virtual(..), _) => a,
             _ => {
