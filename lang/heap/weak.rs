@@ -1,8 +1,9 @@
 //! Weak tables and ephemerons.
 
-use super::{Gc, Header, Marker};
-use crate::{tables::Table, values::Value};
+use super::{Gc, Header, Kind, Marker};
+use crate::{runtime::Lua, tables::Table, values::Value};
 use hashbrown::HashMap;
+use trufa_truffle::Walker;
 
 #[derive(Default)]
 pub struct WeakTables {
@@ -34,6 +35,18 @@ impl Marker {
                 _ if weak_values && collectable(value).is_some() => {}
                 Some(key) if collectable(value).is_some() => self.weak.waiting.entry(key).or_default().push(value),
                 _ => self.value(value),
+            }
+        }
+    }
+
+    /// Clearing the copy of a virtual table would leave the original with what has been freed, so it is never weak.
+    pub fn copies(&mut self, walker: &mut Walker<Lua>) {
+        for address in walker.take_copies() {
+            // SAFETY: the walker has just allocated and filled the object, and its kind names its type.
+            let table = unsafe { (Gc::<Header>::at(address).kind() == Kind::Table).then(|| Gc::<Table>::at(address)) };
+            for (key, value) in table.iter().flat_map(|table| table.entries()) {
+                self.value(key);
+                self.value(value);
             }
         }
     }

@@ -50,6 +50,7 @@ impl Marker {
             self.object(frame.callee().function);
             kept.iter().for_each(|cell| self.value(cell.get()));
             (0..site.live.0).for_each(|slot| self.value(frame.get(Slot(slot))));
+            self.copies(&mut walker);
         }
     }
 }

@@ -39,6 +39,12 @@ impl<L: Language> Walker<L> {
         Some(frame)
     }
 
+    /// The addresses of the heap objects that were rebuilt for the current frame. The program does not go on with
+    /// them, so a collector must keep all that they refer to, even weakly.
+    pub fn take_copies(&mut self) -> Vec<usize> {
+        self.suspension.as_mut().map(Suspension::take_copies).unwrap_or_default()
+    }
+
     /// Makes writes to the current frame count. If it is compiled, that deoptimizes it.
     pub fn pin(&mut self) {
         if let Some(suspension) = self.suspension.as_mut().filter(|suspension| suspension.is_copy(self.current)) {

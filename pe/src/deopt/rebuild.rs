@@ -15,6 +15,8 @@ use crate::{
 pub struct Rebuilt {
     addresses: Vec<(ObjectId, u64)>,
     frames: Vec<Vec<u64>>,
+    /// Objects in the heap that the client has not been told of.
+    pub unreported: Vec<usize>,
 }
 
 impl Rebuilt {
@@ -77,6 +79,7 @@ impl Rebuilt {
             ),
         };
         self.addresses.push((id, address));
+        self.unreported.extend((object.home != Home::Stack).then_some(address as usize));
         unfilled.push((object, address));
         address.wrapping_add(offset)
     }

@@ -159,6 +159,11 @@ impl Suspension<'_> {
         self.rebuilt.has_frame(frame)
     }
 
+    /// The addresses of the heap objects that are only copies. Each is given once.
+    pub fn take_copies(&mut self) -> Vec<usize> {
+        std::mem::take(&mut self.rebuilt.unreported)
+    }
+
     /// Whether a copy was made of anything but a frame.
     pub fn has_copied_objects(&self) -> bool {
         self.rebuilt.has_objects()
