@@ -1,0 +1,65 @@
+-- Usage: generate.lua SEED. Prints a program that warms up and is then surprised, and that prints a digest a scene.
+local folder = arg[0]:match("^(.-)[^/]*$")
+package.path = folder .. "?.lua"
+local Writer, statements = require("writer"), require("statements")
+
+local SCENES = 3
+local writer = Writer.new(assert(math.tointeger(arg[1]), "usage: generate.lua SEED"), (require("expressions")))
+
+-- Each kind starts as a local, a global and a field, all of which the scene's functions share.
+local function declare_state()
+  writer:line("local Base, Other = { x = 1, w = 4 }, { y = 2.5 }")
+  writer:line("local Derived = setmetatable({ z = 3 }, Base)")
+  writer:line("Base.__index, Other.__index, Derived.__index = Base, Other, Derived")
+  writer:line("function Base:m(n) return n, self.x end; function Base:n() return self.y end")
+  writer:line("Other.m, Other.n = Base.n, Base.m")
+  for _, class in ipairs { "Base", "Other", "Derived" } do writer:declare("class", class) end
+  for _, class in ipairs { "Base", "Other" } do writer:declare("base", class) end
+  writer:line("local state = {}")
+  for _, start in ipairs {
+    { "int", "$small" }, { "num", "$small" }, { "any", "$small" }, { "string", "'s'" }, { "list", "{ 1, 2, 3 }" },
+    { "object", "setmetatable({ x = 1, y = 2 }, @class)" }, { "leaf", "Base.$method" },
+  } do
+    for _, home in ipairs { "", "state.", "local " } do
+      local name = home .. writer:fresh(start[1])
+      writer:line(name .. " = " .. start[2])
+      writer:declare(start[1], (name:gsub("local ", "")))
+    end
+  end
+end
+
+-- The rounds are one loop, which is entered again after an error.
+local function scene()
+  declare_state()
+  for _ = 1, 2 do writer:line(("@class.$method = %s"):format(statements.leaf(writer))) end
+  for _ = 1, writer:between(1, 3) do
+    statements.routine(writer)
+    writer.may_call = true
+  end
+  writer:line("local function run(...)")
+  writer:nest({ is_vararg = true, fuel = 5 }, function()
+    for _, kind in ipairs { "int", "num", "any", "object" } do
+      writer:line(("local my_%s = @%s"):format(kind, kind))
+      writer:declare(kind, "my_" .. kind)
+    end
+    writer:line(("for now = round + 1, %d do"):format(writer.rounds))
+    writer:nest({ exits = { "return $values" } }, function()
+      writer:line("round = now")
+      writer:line("note_all(@routine($num, $object, $values))")
+      statements.block(writer, 8)
+    end)
+    writer:line("end")
+    writer:line("return my_int, my_num, my_any, my_object.x")
+  end)
+  writer:line("end")
+  local start = writer:pick { "note_all(pcall(run, 1, 2))", "drive(run, round)" }
+  writer:line(("while round < %d do %s end"):format(writer.rounds, start))
+  writer:line("for i = 0, 6 do note_table(sink[i] or state) end")
+end
+
+for index = 1, SCENES do
+  writer:line("do round, digest, sink = 0, 0, {}")
+  writer:nest({ rounds = writer:pick { 60, 150, 300 }, weight = 1, fuel = 8, may_call = false }, scene)
+  writer:line(("end print(%d, digest)"):format(index))
+end
+io.write(assert(io.open(folder .. "prelude.lua")):read("a"), table.concat(writer.lines, "\n"), "\n")
