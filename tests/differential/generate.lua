@@ -3,7 +3,6 @@ local folder = arg[0]:match("^(.-)[^/]*$")
 package.path = folder .. "?.lua"
 local Writer, statements = require("writer"), require("statements")
 
-local SCENES = 3
 local writer = Writer.new(assert(math.tointeger(arg[1]), "usage: generate.lua SEED"), (require("expressions")))
 
 -- Each kind starts as a local, a global and a field, all of which the scene's functions share.
@@ -57,9 +56,10 @@ local function scene()
   writer:line("for i = 0, 6 do note_table(sink[i] or state) end")
 end
 
-for index = 1, SCENES do
+local temporaries = require("temporaries")
+for index, body in ipairs { scene, temporaries, scene, temporaries, temporaries } do
   writer:line("do round, digest, sink = 0, 0, {}")
-  writer:nest({ rounds = writer:pick { 60, 150, 300 }, weight = 1, fuel = 8, may_call = false }, scene)
+  writer:nest({ rounds = writer:pick { 60, 150, 300 }, weight = 1, fuel = 8, may_call = false }, body)
   writer:line(("end print(%d, digest)"):format(index))
 end
 io.write(assert(io.open(folder .. "prelude.lua")):read("a"), table.concat(writer.lines, "\n"), "\n")

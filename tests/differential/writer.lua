@@ -68,7 +68,7 @@ function Writer:nest(changes, body)
   local size, saved = #self.scope, {}
   for key, value in pairs(changes) do saved[key], self[key] = self[key] or false, value end
   self.indent = self.indent + 1
-  body()
+  body(self)
   self.indent = self.indent - 1
   for key, value in pairs(saved) do self[key] = value end
   for index = #self.scope, size + 1, -1 do self.scope[index] = nil end

@@ -38,19 +38,16 @@ impl Decoder<'_> {
         Word::Virtual(ObjectId(self.objects), 0)
     }
 
-    /// Removes from these paths the objects that none of them can reach.
+    /// Removes from each path the objects that it cannot reach, so that no field leads to one that is gone.
     pub(super) fn drop_dead_objects(&self, paths: &mut [Path], graph: &Graph, position: Position) {
         let outer = self.callers.iter().flat_map(|caller| caller.words());
         let outer: Vec<Word> = outer.filter(|word| matches!(word, Word::Virtual(..))).collect();
-        let mut live: Vec<ObjectId> = Vec::new();
-        for path in &*paths {
+        for path in paths {
             let own = graph.live.before(position).iter().map(|register| path.registers[*register as usize]);
             let reached = path.objects.reach(own.chain(outer.iter().copied()), |_| {});
-            live.extend(path.objects.0.iter().zip(reached).filter(|(_, reached)| *reached).map(|((id, _), _)| *id));
-        }
-        for path in paths {
-            if path.objects.0.iter().any(|(id, _)| !live.contains(id)) {
-                path.objects.edit().retain(|(id, _)| live.contains(id));
+            if reached.contains(&false) {
+                let mut reached = reached.into_iter();
+                path.objects.edit().retain(|_| reached.next() == Some(true));
             }
         }
     }
