@@ -61,6 +61,7 @@ impl<Body> Loop<Body> {
         let target = running_target(frame);
         let due = if !in_interpreter() && is_counting() { target.work.get() + self.full_threshold() } else { 0 };
         loop {
+            weigh(self.iterations.snapshot());
             if is_counting() && !in_interpreter() && target.work.get() >= due {
                 transfer_to_interpreter();
             }
@@ -86,7 +87,6 @@ impl<Body> Loop<Body> {
     {
         target.work.add(1);
         self.iterations.add(1);
-        weigh(self.iterations.snapshot());
         self.body.repeat(frame)
     }
 
@@ -156,6 +156,7 @@ impl<Body> Loop<Body> {
         copy.mark(self.body.site());
         copy_slots(frame, copy, self.live);
         let exit = loop {
+            weigh(self.iterations.snapshot());
             if in_interpreter() || (is_counting() && target.work.get() >= self.unit.due.get()) {
                 break None;
             }
