@@ -1,0 +1,8 @@
+//! What the compiler decides and what it leaves, as its dumps, traces and statistics show them.
+
+mod explaining;
+mod inlining;
+mod policy;
+mod profiles;
+mod residue;
+mod support;
