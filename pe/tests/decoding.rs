@@ -135,7 +135,8 @@ fn a_loop_loads_again_only_what_it_may_write() {
             (index == 2).then_some(self.0.into())
         }
     }
-    for (disturbs, loads) in [(false, 3), (true, 4)] {
+    // A loop that must load both again gains nothing from a peeled iteration, and gets none.
+    for (disturbs, loads) in [(false, 3), (true, 2)] {
         let compiled = compile_with(function!(accumulate), &mut Disturbs(disturbs), &Options::default()).unwrap();
         let world = World { counter: Cell::new(1), other: Cell::new(4) };
         compiled.run::<_, ()>((&world, 5_i64, disturbs));
