@@ -194,7 +194,8 @@ impl Shape {
         match self.field_count() {
             0 => None,
             1..=MOST_UNINDEXED => self.keys.borrow().iter().position(|field| *field == key),
-            _ => self.indexed_position(key),
+            _ if self.key(key.last_position()) == Some(key) => Some(key.last_position()),
+            _ => self.indexed_position(key).inspect(|position| key.note_position(*position)),
         }
     }
 

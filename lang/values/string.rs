@@ -14,11 +14,25 @@ const LONGEST_SHORT: usize = 40;
 
 #[repr(C)]
 pub struct Str {
+    /// Its spare byte is the position at which a shape last had this key.
     header: Header,
     /// Zero unless it is interned.
     hash: Cell<u32>,
     length: Frozen<usize>,
     bytes: Trailing<u8>,
+}
+
+impl Str {
+    /// A guess, which spares most lookups of a computed key their hashing.
+    #[inline(always)]
+    pub fn last_position(&self) -> usize {
+        self.header.spare.get().into()
+    }
+
+    #[inline(always)]
+    pub fn note_position(&self, position: usize) {
+        self.header.spare.set(position as u8);
+    }
 }
 
 #[graph]

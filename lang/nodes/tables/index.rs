@@ -2,12 +2,15 @@
 
 use super::inheritance::Inheritance;
 use crate::{nodes::prelude::*, tables::Table};
+use trufa_pe::is_constant;
+use trufa_truffle::ValueProfile;
 
 /// The caches of one read.
 #[derive(Debug, Default)]
 pub struct IndexReader {
     integer: BranchProfile,
     beyond_array: BranchProfile,
+    element_type: ValueProfile,
     other_key: BranchProfile,
     has_metatable: BranchProfile,
     inheritance: Lazy<Inheritance>,
@@ -15,12 +18,12 @@ pub struct IndexReader {
 
 #[graph]
 impl IndexReader {
-    /// The test for a metatable comes before the one for nil, since it can leave a loop.
+    /// Unless the value's type is known, the test for a metatable comes before the one for nil, since it can leave a loop.
     #[inline(always)]
     pub fn read(&self, frame: Frame, site: &Site, object: Value, key: Value) -> Outcome {
         if let Some(table) = object.as_table() {
             let value = self.raw(frame, table, key);
-            if table.metatable().is_none() {
+            if (is_constant(value.is_nil()) && !value.is_nil()) || table.metatable().is_none() {
                 return Ok(value);
             }
             self.has_metatable.enter();
@@ -42,7 +45,9 @@ impl IndexReader {
         if !table.has_element(index) {
             self.beyond_array.enter();
         }
-        table.get_integer(index)
+        let value = table.get_integer(index);
+        self.element_type.profile(value.tag() as usize);
+        value
     }
 }
 

@@ -84,7 +84,9 @@ impl Decoder<'_> {
         if let Some(results) = results.or_else(|| fold(function, &arguments)) {
             path.receive(&invoke.results, results.iter().copied().map(Word::Constant));
         } else {
-            self.tally.obstacles += usize::from(function.effects.writes_anything && invocation.frequency() >= 1.0);
+            if function.effects.writes_anything {
+                self.tally.obstacle = self.tally.obstacle.max(frequency);
+            }
             self.plugins.note_call(&invocation);
             let called = self.call(path, function, &arguments, graph)?;
             path.receive(&invoke.results, called.results);

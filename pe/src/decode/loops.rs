@@ -70,15 +70,18 @@ impl Decoder<'_> {
         exits: &mut Arrivals,
     ) -> Result<Option<Path>, Bailout> {
         let (before, first) = (self.tally, self.attempt(&entry));
+        self.tally.obstacle = 0.0;
         let (again, left) = self.iteration(unit, range, first)?;
+        let obstacle = self.tally.obstacle;
+        self.tally.obstacle = obstacle.max(before.obstacle);
         if again.is_empty() {
             exits.extend(left);
             return Ok(None);
         }
         let second = self.merge(unit.graph, range.start, again)?;
         self.anticipate(unit.graph, range.start, &entry, &second, hint.widenings.entry(Key::new()).or_default());
-        hint.is_not_worth_peeling =
-            self.tally.obstacles > before.obstacles || self.tally.size - before.size > self.options.largest_peeled;
+        let is_obstructed = 2.0 * obstacle > self.ssa.blocks[second.block].frequency;
+        hint.is_not_worth_peeling = is_obstructed || self.tally.size - before.size > self.options.largest_peeled;
         if hint.is_not_worth_peeling {
             self.tally.size = before.size;
             return Ok(Some(entry));
@@ -96,7 +99,7 @@ impl Decoder<'_> {
     ) -> Result<Arrivals, Bailout> {
         let width = |widenings: &HashMap<Key, Widening>| widenings.values().map(Widening::len).sum::<usize>();
         let size = self.tally.size;
-        self.tally.obstacles += 1;
+        self.tally.obstacle = f32::INFINITY;
         loop {
             let width_before = width(widenings);
             let first = self.attempt(entry);

@@ -131,8 +131,9 @@ struct Tally {
     steps: usize,
     /// Instructions and blocks, without those of attempts that were thrown away.
     size: usize,
-    /// Loops, and frequent calls that may write anything. A first iteration with one teaches the next little.
-    obstacles: usize,
+    /// The greatest frequency of a call that may write anything, in the iteration being peeled, or infinity for a loop.
+    /// A first iteration that usually meets either teaches the next little.
+    obstacle: f32,
 }
 
 /// One way through the graph being decoded, and what is known at its end.
