@@ -59,6 +59,32 @@ fn temporaries_with_a_metatable_are_not_allocated() {
 }
 
 #[test]
+fn a_temporary_that_each_iteration_replaces_is_not_allocated() {
+    let source = "function kernel(n)
+            local point = {x = 0, y = 1}
+            for i = 1, n do point = {x = point.y, y = point.x + i} end
+            return point.x
+        end";
+    assert_eq!(left(source, ["allocate"]), [0]);
+}
+
+#[test]
+fn elements_of_one_type_are_copied_without_a_barrier() {
+    let source = |last| {
+        format!(
+            "local from, to = {{}}, {{}} function kernel(n)
+                for i = 1, n do to[i] = from[i] end
+                return #to
+            end
+            for i = 1, 1000 do from[i], to[i] = i, i end
+            from[2] = {last}"
+        )
+    };
+    assert_eq!(left(&source("2"), ["load8"]), [1]);
+    assert_eq!(left(&source("'two'"), ["load8"]), [2]);
+}
+
+#[test]
 fn a_closure_passed_to_an_inlined_function_is_not_allocated() {
     let source = "local twice function kernel(n)
             local sum = 0

@@ -85,7 +85,7 @@ impl Decoder<'_> {
             path.receive(&invoke.results, results.iter().copied().map(Word::Constant));
         } else {
             if function.effects.writes_anything {
-                self.tally.obstacle = self.tally.obstacle.max(frequency);
+                self.tally.obstacle = self.tally.obstacle.max(invocation.frequency());
             }
             self.plugins.note_call(&invocation);
             let called = self.call(path, function, &arguments, graph)?;

@@ -97,6 +97,9 @@ impl Decoder<'_> {
             from: paths.iter().map(|path| path.block).collect(),
             parameters: Vec::new(),
         };
+        let arriving: f32 = paths.iter().map(|path| self.ssa.blocks[path.block].frequency).sum();
+        let frequency = &mut self.ssa.blocks[meeting.block].frequency;
+        *frequency = frequency.min(arriving);
         let mut merged = Path { block: meeting.block, ..paths[0].clone() };
         let mut previous = None;
         for &register in graph.live.before(position) {
