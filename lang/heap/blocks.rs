@@ -5,6 +5,7 @@ use std::{alloc::Layout, cell::Cell, ops::Range};
 const BLOCK_BYTES: usize = 32 << 10;
 /// Each cell starts at a multiple of this, and has a mark bit for its start.
 pub const GRANULE: usize = 16;
+const CACHE_LINE: usize = 64;
 /// The size of a huge page.
 const CHUNK_BYTES: usize = 2 << 20;
 pub const CELL_BYTES_PER_BLOCK: usize = BLOCK_BYTES - size_of::<Block>();
@@ -35,8 +36,12 @@ impl Block {
     }
 
     /// The addresses of its cells, if they have this size.
+    ///
+    /// The spare bytes shift them, by another amount in each block. Otherwise a column of a matrix, which is one place in
+    /// many large cells, would crowd into a few sets of the processor's cache.
     pub fn cells(&self, size: usize) -> Range<usize> {
-        let first = self.start() + size_of::<Block>();
+        let shifts = CELL_BYTES_PER_BLOCK % size / CACHE_LINE + 1;
+        let first = self.start() + size_of::<Block>() + self.start() / BLOCK_BYTES % shifts * CACHE_LINE;
         first..first + CELL_BYTES_PER_BLOCK / size * size
     }
 

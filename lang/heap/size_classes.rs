@@ -12,8 +12,8 @@ use trufa_pe::Allocator;
 
 /// Every multiple of a granule up to here is a class.
 const LARGEST_EXACT: usize = 256;
-/// Then come these, which waste little of a block.
-const ROUNDED: [usize; 15] = [320, 384, 448, 512, 640, 768, 1008, 1248, 1536, 2032, 2704, 3248, 4064, 5408, 8128];
+/// Then come these, of which the larger leave about a kilobyte of a block to shift its cells by.
+const ROUNDED: [usize; 15] = [320, 384, 448, 512, 640, 768, 1008, 1248, 1568, 1968, 2624, 3152, 3936, 5248, 7888];
 pub const COUNT: usize = LARGEST_EXACT / GRANULE + ROUNDED.len();
 pub const LARGEST_CELL: usize = ROUNDED[ROUNDED.len() - 1];
 /// A block with more live bytes is not allocated in, since its runs would be too short to pay for finding them.
