@@ -71,6 +71,8 @@ impl Heap {
         if collection == Collection::Full {
             self.owners.each_suspect(collection, |(object, _)| marker::forget_dead(*object));
             vm.shapes.forget_lookups();
+            self.caches.borrow_mut().retain(|(object, _)| object.is_marked());
+            self.cache_bytes.set(self.caches.borrow().iter().map(|(_, bytes)| bytes).sum());
         }
         vm.strings.forget_dead(collection);
         for (object, _) in self.owners.take_dead(collection, |(object, _)| object.is_marked()) {

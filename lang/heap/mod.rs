@@ -39,6 +39,9 @@ pub struct Heap {
     large: Generations<Large>,
     /// Objects with a destructor, each with the bytes that it holds outside the heap.
     owners: Generations<(Gc<Header>, usize)>,
+    /// Those that exist only for speed, each with all its bytes, and the sum of these.
+    caches: RefCell<Vec<(Gc<Header>, usize)>>,
+    cache_bytes: Cell<usize>,
     remembered: RefCell<Vec<Gc<Header>>>,
     /// Those whose only cell is young.
     fresh_variables: RefCell<Vec<Gc<Variable>>>,
@@ -73,6 +76,8 @@ impl Heap {
             blocks: RefCell::default(),
             large: Generations::default(),
             owners: Generations::default(),
+            caches: RefCell::default(),
+            cache_bytes: Cell::new(0),
             remembered: RefCell::default(),
             fresh_variables: RefCell::default(),
             finalizers: Finalizers::default(),
@@ -139,6 +144,15 @@ impl Heap {
         object
     }
 
+    /// As `tenure`, for what exists only for speed. A program cannot foresee it, so `used_bytes` leaves it out.
+    pub fn cache<T: Object>(&self, value: T, outside: usize) -> Gc<T> {
+        let object = self.tenure(value, outside);
+        let bytes = self.classes[size_classes::index(size_of::<T>())].allocator.size() + outside;
+        self.caches.borrow_mut().push((object.erased(), bytes));
+        self.cache_bytes.update(|sum| sum + bytes);
+        object
+    }
+
     /// Makes an object old, so that only a full collection can free it.
     pub fn promote(&self, object: &Header) {
         if !object.is_marked() {
@@ -155,7 +169,7 @@ impl Heap {
     /// The bytes in use, the garbage among them included.
     pub fn used_bytes(&self) -> usize {
         let unused: usize = self.classes.iter().map(|class| class.allocator.remaining().len()).sum();
-        self.pacing.total_bytes() - unused
+        self.pacing.total_bytes().saturating_sub(unused + self.cache_bytes.get())
     }
 
     fn account(&self, bytes: usize) {

@@ -165,7 +165,7 @@ impl Access {
             varies,
             is_current,
         };
-        vm.heap.tenure(access, 0)
+        vm.heap.cache(access, 0)
     }
 
     #[inline(always)]

@@ -80,14 +80,14 @@ pub struct Shapes {
 
 impl Shapes {
     pub fn new(heap: &Heap) -> Shapes {
-        let (empty, no_elements) = (heap.tenure(Shape::root(0), 0), Elements::new(heap, 0));
+        let (empty, no_elements) = (heap.cache(Shape::root(0), 0), Elements::new(heap, 0));
         Shapes { empty, no_elements, roots: RefCell::new([(0, empty)].into()), lookups: OnceCell::new() }
     }
 
     /// The shape of a constructor with these distinct, interned keys.
     pub fn of_constructor(&self, vm: &Vm, keys: &[Gc<Str>]) -> Gc<Shape> {
         let root =
-            *self.roots.borrow_mut().entry(keys.len()).or_insert_with(|| vm.heap.tenure(Shape::root(keys.len()), 0));
+            *self.roots.borrow_mut().entry(keys.len()).or_insert_with(|| vm.heap.cache(Shape::root(keys.len()), 0));
         keys.iter().fold(root, |shape, key| shape.with_key(vm, *key))
     }
 
@@ -153,7 +153,7 @@ impl Shape {
     /// A shape like this one, for that table alone.
     pub(super) fn singleton(&self, heap: &Heap, table: Gc<Table>) -> Gc<Shape> {
         let shape =
-            heap.tenure(Shape { is_singleton: true, table: Final::new(Some(table)), ..self.copy() }, SHAPE_BYTES);
+            heap.cache(Shape { is_singleton: true, table: Final::new(Some(table)), ..self.copy() }, SHAPE_BYTES);
         shape.is_class.renew();
         shape
     }
@@ -227,7 +227,7 @@ impl Shape {
             return Gc::of(self);
         }
         *self.transitions.borrow_mut().entry(transition).or_insert_with(|| {
-            let next = vm.heap.tenure(Shape { parent: Some(Gc::of(self)), ..self.copy() }, SHAPE_BYTES);
+            let next = vm.heap.cache(Shape { parent: Some(Gc::of(self)), ..self.copy() }, SHAPE_BYTES);
             next.apply(vm, transition);
             next
         })

@@ -3,7 +3,7 @@
 
 use super::Variable;
 use crate::{
-    heap::{Gc, Header, Marker, Trace},
+    heap::{Gc, Header, Heap, Marker, Trace},
     nodes::variables::Captured,
     runtime::{Lua, Site, Vm},
     syntax::ast::{self, Line, Text},
@@ -118,14 +118,15 @@ impl Prototype {
         let site = Box::new(site);
         let target = target(vm, root, slots, Some(nodes), &site);
         let prototype = Prototype { header: Header::default(), is_builtin: false, target, splitter, captures, site };
-        vm.heap.tenure(prototype, nodes * BYTES_PER_NODE)
+        let keep = if prototype.definition().is_copy { Heap::cache } else { Heap::tenure };
+        keep(vm.heap, prototype, nodes * BYTES_PER_NODE)
     }
 
     /// A built-in function. One with a splitter is graph code, which inlines.
     pub fn builtin(vm: &'static Vm, root: Box<dyn Root<Lua>>, splitter: Option<Splitter>) -> Gc<Prototype> {
         let site = Box::new(Site::builtin(&vm.builtins));
         let target = target(vm, root, Site::SPARE_SLOTS, splitter.as_ref().map(|_| 0), &site).only_inlined();
-        vm.heap.tenure(
+        vm.heap.cache(
             Prototype { header: Header::default(), is_builtin: true, target, splitter, captures: Box::default(), site },
             0,
         )
