@@ -151,7 +151,7 @@ tuning! {
     /// The most room that any site has.
     hot_budget: usize = 5000,
     /// The size that a callee is taken to add for each of its nodes. It is refused if that passes the budget.
-    size_per_node: f64 = 3.0,
+    size_per_node: f64 = 2.5,
     /// How many copies of a function may be inlined within itself.
     most_recursion: usize = 1,
     /// How many calls deep inlining goes.
