@@ -113,6 +113,19 @@ fn a_receiver_that_is_not_constant_is_called() {
     assert_eq!(compiled.run::<_, i64>((&node, &World::default(), -4_i64)), 4);
 }
 
+#[test]
+fn the_plugins_hear_of_a_call_that_stays_virtual() {
+    struct VirtualCalls(Vec<String>);
+    impl Plugins for VirtualCalls {
+        fn note_call(&mut self, invocation: &Invocation) {
+            self.0.extend(invocation.is_virtual().then(|| invocation.function().name().to_string()));
+        }
+    }
+    let mut calls = VirtualCalls(Vec::new());
+    compile_with(function!(<Magnitude as Node>::execute), &mut calls, &Options::default()).unwrap();
+    assert_eq!(calls.0, ["Node::execute"]);
+}
+
 #[boundary(writes(Pair))]
 fn touch_pairs() {}
 

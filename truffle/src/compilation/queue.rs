@@ -54,7 +54,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// How many jobs wait for each thread. Thresholds rise with it.
 pub fn load() -> u64 {
     let queue = lock(&QUEUE);
-    (queue.jobs.0.len() / queue.threads.max(1)) as u64
+    queue.jobs.load(queue.threads)
 }
 
 pub fn submit(compiler: Compiler, ssa: Ssa) -> Ticket {
@@ -99,6 +99,11 @@ pub fn compile(compiler: Compiler, ssa: Ssa) -> Compiled {
 }
 
 impl<Job> Jobs<Job> {
+    /// A stale job will cost no thread any time.
+    fn load(&self, threads: usize) -> u64 {
+        (self.0.iter().filter(|(slot, _)| slot.strong_count() > 0).count() / threads.max(1)) as u64
+    }
+
     /// Drops the stale ones on the way.
     fn take_hottest(&mut self) -> Option<(Arc<Slot>, Job)> {
         self.0.retain(|(slot, _)| slot.strong_count() > 0);
@@ -126,5 +131,14 @@ mod tests {
         [2, 2, 3, 3, 3].into_iter().for_each(|index| _ = tickets[index].look());
         tickets.pop();
         assert_eq!(std::iter::from_fn(|| Some(jobs.take_hottest()?.1)).collect::<String>(), "cab");
+    }
+
+    #[test]
+    fn the_load_is_the_live_jobs_for_each_thread() {
+        let mut tickets: Vec<Ticket> = (0..4).map(|_| Ticket::default()).collect();
+        let jobs = Jobs(tickets.iter().map(|ticket| (Arc::downgrade(&ticket.0), ())).collect());
+        assert_eq!([1, 2, 5].map(|threads| jobs.load(threads)), [4, 2, 0]);
+        tickets.truncate(1);
+        assert_eq!(jobs.load(1), 1);
     }
 }
