@@ -96,6 +96,9 @@ Available options are:
   --help    show this text and exit
   --version show version information and exit
 These are also read from {OPTIONS_VARIABLE}:
+  --time-limit=seconds                end the run after so long
+  --memory-limit=size                 refuse memory beyond so many bytes, K, M or G
+  --sandbox                           allow no files, processes, debug or binary chunks
   --jit=on|off|eager                  compile hot code, nothing, or nearly everything
   --stress=deopt,gc                   deoptimize or collect at seeded random points
   --stats                             print counts on standard error at exit

@@ -53,14 +53,25 @@ fn run(invocation: Invocation) -> ! {
     if invocation.ignores_environment {
         vm.registry().set_named(vm, library::IGNORES_ENVIRONMENT, true);
     }
-    library::open(vm);
+    if settings.is_sandboxed {
+        library::open_sandbox(vm);
+    } else {
+        library::open(vm, library::StdLib::ALL);
+    }
+    vm.heap.set_limit(settings.memory_limit);
+    vm.limits.time.set(settings.time_limit);
+    vm.start_clock();
     let session = native(vm, session::run, &[]);
     let invocation = Userdata::new(vm.heap, invocation, None, 0);
     let has_succeeded = vm.runtime.on_new_segment(|| {
         let at = At { vm, activation: Activation::NONE };
         let outcome = at.call_fenced(session.into(), &mut [invocation.into()]);
+        let is_reported = outcome.is_ok() && vm.halt().is_some();
         at.close_state();
-        outcome.is_ok_and(|results| results.first.is_truthy())
+        if let Some(halt) = vm.halt().filter(|_| !is_reported) {
+            _ = writeln!(stderr(), "trufa: {}", halt.message());
+        }
+        outcome.is_ok_and(|results| results.first.is_truthy()) && vm.halt().is_none()
     });
     if has_succeeded.is_none() {
         _ = writeln!(stderr(), "trufa: not enough memory");

@@ -1,6 +1,6 @@
 //! The options that the reference does not have.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 use trufa_truffle::{CompilationPolicy, Jit, Options, Simple, StackWalking};
 
 #[derive(Default)]
@@ -8,6 +8,9 @@ pub struct Settings {
     pub options: Options,
     pub stresses_collector: bool,
     pub shows_statistics: bool,
+    pub time_limit: Option<Duration>,
+    pub memory_limit: Option<usize>,
+    pub is_sandboxed: bool,
 }
 
 impl Settings {
@@ -28,6 +31,16 @@ impl Settings {
                 tuning.set(name, value).map_err(|problem| format!("'--tune': {problem}"))
             })?,
             "--stats" if name == option => self.shows_statistics = true,
+            "--sandbox" if name == option => self.is_sandboxed = true,
+            "--time-limit" => {
+                let time = value.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+                self.time_limit =
+                    Some(time.ok_or_else(|| format!("'{name}' needs seconds, as in 2.5, not '{value}'"))?);
+            }
+            "--memory-limit" => {
+                self.memory_limit =
+                    Some(size(value).ok_or_else(|| format!("'{name}' needs a size, as in 64M, not '{value}'"))?);
+            }
             "--stress" => {
                 switch_on(name, value, &mut [("deopt", stress_deoptimization), ("gc", &mut self.stresses_collector)])?
             }
@@ -59,6 +72,13 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+/// Bytes, or so many times a power of 1024.
+fn size(text: &str) -> Option<usize> {
+    let digits = text.trim_end_matches(char::is_alphabetic);
+    let power = ["", "K", "M", "G"].iter().position(|unit| unit.eq_ignore_ascii_case(&text[digits.len()..]))?;
+    digits.parse::<usize>().ok()?.checked_mul(1 << (10 * power))
 }
 
 fn switch_on(option: &str, list: &str, switches: &mut [(&str, &mut bool)]) -> Result<(), String> {

@@ -52,6 +52,7 @@ impl Heap {
         let growth = self.pacing.finish(collection, survivors, scanned);
         if collection == Collection::Full {
             self.blocks.borrow_mut().trim(growth);
+            self.share_out_room();
         }
         if self.pacing.is_stressed() {
             self.check(at.vm);

@@ -10,6 +10,7 @@
 mod blocks;
 mod collector;
 mod finalizers;
+mod limit;
 mod marker;
 mod object;
 mod pacing;
@@ -17,6 +18,7 @@ mod size_classes;
 mod weak;
 
 pub use collector::Collection;
+pub use limit::Verdict;
 pub use marker::{Marker, Trace};
 pub use object::{Gc, Header, Kind, Object};
 pub use pacing::Pacing;
@@ -24,6 +26,7 @@ pub use pacing::Pacing;
 use crate::{runtime::Request, values::Variable};
 use blocks::Blocks;
 use finalizers::Finalizers;
+use limit::Limit;
 use size_classes::{LARGEST_CELL, SizeClass};
 use std::{
     alloc::Layout,
@@ -31,7 +34,7 @@ use std::{
     ptr::NonNull,
 };
 use trufa_pe::{Allocator, graph, in_interpreter};
-use trufa_truffle::{Assumption, Safepoint};
+use trufa_truffle::{Assumption, Runtime};
 
 pub struct Heap {
     classes: [SizeClass; size_classes::COUNT],
@@ -52,7 +55,8 @@ pub struct Heap {
     pub is_unobserved: Assumption,
     /// Marks are incomplete now, so only empty blocks are safe to allocate in.
     is_collecting: Cell<bool>,
-    safepoint: &'static Safepoint,
+    limit: Limit,
+    runtime: &'static Runtime,
 }
 
 /// A list whose old members come first, so that a minor collection reads only the rest.
@@ -70,7 +74,7 @@ struct Large {
 const LARGE_PREFIX: usize = 16;
 
 impl Heap {
-    pub fn new(safepoint: &'static Safepoint, is_stressed: bool) -> Box<Heap> {
+    pub fn new(runtime: &'static Runtime, is_stressed: bool) -> Box<Heap> {
         let heap = Box::new(Heap {
             classes: std::array::from_fn(SizeClass::new),
             blocks: RefCell::default(),
@@ -84,18 +88,27 @@ impl Heap {
             pacing: Pacing::new(is_stressed),
             is_unobserved: Assumption::default(),
             is_collecting: Cell::new(false),
-            safepoint,
+            limit: Limit::default(),
+            runtime,
         });
         heap.classes.iter().for_each(|class| class.heap.set(&raw const *heap));
         heap
     }
 
-    /// An object of so many bytes with only its header filled, unless the system has no memory for it.
+    /// An object of so many bytes with only its header filled, unless the limit or the system refuses.
     ///
     /// # Safety
     /// The caller fills the rest before anything reads it.
     #[inline]
     pub unsafe fn try_allocate<T: Object>(&self, bytes: usize) -> Option<Gc<T>> {
+        // SAFETY: as the caller promises.
+        (bytes <= LARGEST_CELL || self.has_room(bytes)).then(|| unsafe { self.allocate_unchecked(bytes) })?
+    }
+
+    /// # Safety
+    /// As for `try_allocate`.
+    #[inline]
+    unsafe fn allocate_unchecked<T: Object>(&self, bytes: usize) -> Option<Gc<T>> {
         if bytes <= LARGEST_CELL {
             // SAFETY: as the caller promises.
             return Some(unsafe { self.allocate_small(bytes) });
@@ -119,7 +132,7 @@ impl Heap {
     #[inline]
     pub unsafe fn allocate<T: Object>(&self, bytes: usize) -> Gc<T> {
         // SAFETY: as the caller promises.
-        unsafe { self.try_allocate(bytes) }.unwrap_or_else(|| std::alloc::handle_alloc_error(Layout::new::<T>()))
+        unsafe { self.allocate_unchecked(bytes) }.unwrap_or_else(|| std::alloc::handle_alloc_error(Layout::new::<T>()))
     }
 
     /// Moves a Rust value into the heap. It is dropped when it is collected. `outside` estimates the bytes it owns.
@@ -172,9 +185,10 @@ impl Heap {
         self.pacing.total_bytes().saturating_sub(unused + self.cache_bytes.get())
     }
 
-    fn account(&self, bytes: usize) {
-        if self.pacing.allocate(bytes) {
-            self.safepoint.request(Request::Collect as usize);
+    /// Counts bytes that have been allocated, and asks for a collection if one is due.
+    pub fn account(&self, bytes: usize) {
+        if self.pacing.allocate(bytes) || self.is_due_for_review() {
+            self.runtime.safepoint.request(Request::Collect as usize);
         }
     }
 }
@@ -204,7 +218,7 @@ impl Heap {
 
     #[boundary(writes(), cold)]
     fn request_collection(&self) {
-        self.safepoint.request(Request::Collect as usize);
+        self.runtime.safepoint.request(Request::Collect as usize);
     }
 
     /// Must follow or precede each store of a reference to a young object into `holder`.

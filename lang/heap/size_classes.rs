@@ -64,7 +64,7 @@ impl SizeClass {
             if let Some(mut run) =
                 lists.used.last().and_then(|(block, _)| block.free_run(lists.unsearched.clone(), size))
             {
-                run.end = run.end.min(run.start + heap.pacing.longest_run().next_multiple_of(size));
+                run.end = run.end.min(run.start + heap.longest_run().next_multiple_of(size));
                 lists.unsearched.start = run.end;
                 return run;
             }

@@ -64,6 +64,7 @@ fn alone<R: Routine>(vm: &'static Vm, arguments: Arguments) -> Outcome<Results> 
 
 #[boundary(runs_guest)]
 fn with_guest<R: Routine>(at: At, arguments: Arguments) -> Outcome<Results> {
+    at.make_room()?;
     R::run(Attempt { vm: at.vm, arguments, at: Some(at) })
 }
 

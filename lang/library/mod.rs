@@ -11,6 +11,7 @@ mod lfs;
 mod math;
 mod os;
 mod package;
+mod sandbox;
 mod state;
 mod string;
 mod system;
@@ -19,6 +20,7 @@ mod utf8;
 
 pub use base::loading;
 pub use package::IGNORES_ENVIRONMENT;
+pub use sandbox::open_sandbox;
 pub use state::State;
 
 use crate::{
@@ -44,33 +46,85 @@ mod prelude {
 
 type Opener = fn(Module);
 
-const LIBRARIES: [(&str, Opener); 9] = [
-    ("package", package::open),
-    ("coroutine", coroutine::open),
-    ("table", table::open),
-    ("io", io::open),
-    ("os", os::open),
-    ("string", string::open),
-    ("math", math::open),
-    ("utf8", utf8::open),
-    ("debug", debug::open),
+bitflags::bitflags! {
+    /// A set of standard libraries. The basic functions are always there.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct StdLib: u32 {
+        /// `coroutine`.
+        const COROUTINE = 1;
+        /// `table`.
+        const TABLE = 1 << 1;
+        /// `io`.
+        const IO = 1 << 2;
+        /// `os`.
+        const OS = 1 << 3;
+        /// `string`.
+        const STRING = 1 << 4;
+        /// `utf8`.
+        const UTF8 = 1 << 5;
+        /// `math`.
+        const MATH = 1 << 6;
+        /// `package` and `require`.
+        const PACKAGE = 1 << 7;
+        /// `debug`.
+        const DEBUG = 1 << 8;
+        /// None of them.
+        const NONE = 0;
+        /// All but `debug`.
+        const ALL_SAFE = (1 << 8) - 1;
+        /// All of them.
+        const ALL = (1 << 9) - 1;
+    }
+}
+
+const LIBRARIES: [(StdLib, &str, Opener); 9] = [
+    (StdLib::PACKAGE, "package", package::open),
+    (StdLib::COROUTINE, "coroutine", coroutine::open),
+    (StdLib::TABLE, "table", table::open),
+    (StdLib::IO, "io", io::open),
+    (StdLib::OS, "os", os::open),
+    (StdLib::STRING, "string", string::open),
+    (StdLib::MATH, "math", math::open),
+    (StdLib::UTF8, "utf8", utf8::open),
+    (StdLib::DEBUG, "debug", debug::open),
 ];
 
-/// Opens every library.
-pub fn open(vm: &'static Vm) {
+/// Opens the basic functions and these libraries, in a new state.
+pub fn open(vm: &'static Vm, libraries: StdLib) {
     vm.library.open(vm);
-    let loaded = Table::new(vm);
-    vm.registry().set_named(vm, "_LOADED", loaded);
     base::open(Module { vm, table: vm.globals() });
-    loaded.set_named(vm, "_G", vm.globals());
-    for (name, open) in LIBRARIES {
+    loaded(vm).set_named(vm, "_G", vm.globals());
+    open_more(vm, libraries);
+    // The library's own metatables have `__gc`, but no program waits for those finalizers.
+    vm.heap.is_unobserved.renew();
+}
+
+/// Opens those of these libraries that are not open yet.
+pub fn open_more(vm: &'static Vm, libraries: StdLib) {
+    let (wanted, loaded) = (libraries - vm.library.opened.get(), loaded(vm));
+    vm.library.opened.update(|opened| opened | wanted);
+    for (_, name, open) in LIBRARIES.into_iter().filter(|(library, ..)| wanted.contains(*library)) {
         let module = Module::new(vm);
         open(module);
         loaded.set_named(vm, name, module.table);
         vm.globals().set_named(vm, name, module.table);
     }
-    // The library's own metatables have `__gc`, but no program waits for those finalizers.
-    vm.heap.is_unobserved.renew();
+}
+
+/// `package.loaded`.
+pub fn loaded(vm: &Vm) -> Gc<Table> {
+    vm.registered_table(package::LOADED)
+}
+
+/// `package.preload`.
+pub fn preloaded(vm: &Vm) -> Gc<Table> {
+    vm.registered_table(package::PRELOAD)
+}
+
+impl Default for StdLib {
+    fn default() -> StdLib {
+        StdLib::NONE
+    }
 }
 
 /// A table of functions that is being filled.

@@ -15,6 +15,7 @@ pub struct State {
     pub(super) packed: Final<Option<Gc<Shape>>>,
     /// The memory of the last [`Builder`](super::builder::Builder).
     pub(super) spare_text: Cell<Vec<u8>>,
+    pub(super) opened: Cell<super::StdLib>,
     words: [Final<Option<Gc<Str>>>; WORDS.len()],
 }
 

@@ -1,6 +1,6 @@
 //! From source text, or a dump, to a function.
 
-use super::{Dump, Vm, dump::DAMAGED};
+use super::{Dump, Halt, Vm, dump::DAMAGED};
 use crate::{
     heap::Gc,
     syntax, translate,
@@ -11,19 +11,39 @@ use std::rc::Rc;
 /// The reference's `LUA_IDSIZE`, less its terminator.
 const LONGEST_SHORT_NAME: usize = 59;
 
+/// What a token comes to weigh in the syntax tree and the nodes, on average.
+const BYTES_PER_TOKEN: usize = 128;
+
 /// Why a chunk did not load, as `load` reports it.
 #[derive(Debug)]
 pub struct LoadError(pub Vec<u8>);
 
 impl Vm {
     /// The main function of a chunk, with `environment` as its `_ENV`. `name` is as `load` takes it.
+    ///
+    /// A halt is an error here too, so the caller checks the limits before it reports one.
     pub fn load(&'static self, text: &[u8], name: &[u8], environment: Value) -> Result<Gc<Function>, LoadError> {
+        let loaded = self.load_unless_halted(text, name, environment);
+        self.halt().map_or(loaded, |halt| Err(LoadError(halt.message().into())))
+    }
+
+    /// A halt leaves the tree incomplete.
+    fn load_unless_halted(
+        &'static self,
+        text: &[u8],
+        name: &[u8],
+        environment: Value,
+    ) -> Result<Gc<Function>, LoadError> {
         if text.starts_with(b"\x1b") {
+            if self.limits.refuses_dumps.get() {
+                return Err(LoadError(b"attempt to load a binary chunk (not allowed in a sandbox)".into()));
+            }
             return self.load_dump(text, environment).map_err(|reason| bad_dump(name, reason));
         }
         let origin = origin(name, text, false);
-        let prototype = self.runtime.on_large_stack(|| match syntax::parse(text) {
+        let prototype = self.runtime.on_large_stack(|| match self.parse(text) {
             Ok(main) => Ok(translate::detached(self, &origin, &main, 0)),
+            Err(error) if error.message.is_empty() => Err(LoadError(Halt::MemoryLimit.message().into())),
             Err(error) => {
                 Err(LoadError([format!("{}:{}: ", origin.short_name, error.line).as_bytes(), &error.message].concat()))
             }
@@ -31,10 +51,14 @@ impl Vm {
         Ok(Function::with_values(self.heap, prototype, &[environment]))
     }
 
+    fn parse(&self, text: &[u8]) -> Result<syntax::ast::Function, syntax::SyntaxError> {
+        syntax::parse(text, |tokens| self.check_limits().is_ok() && self.heap.has_room(tokens * BYTES_PER_TOKEN))
+    }
+
     fn load_dump(&'static self, chunk: &[u8], environment: Value) -> Result<Gc<Function>, &'static str> {
         let Dump { is_stripped, ordinal, name, text } = Dump::read(chunk)?;
         let prototype = self.runtime.on_large_stack(|| {
-            let main = syntax::parse(text).ok()?;
+            let main = self.parse(text).ok()?;
             let source = translate::find(&main, ordinal)?;
             Some(translate::detached(self, &origin(name, text, is_stripped), source, ordinal))
         });

@@ -24,6 +24,8 @@ pub enum Cause {
     ClosingAfterError,
     /// The coroutine is garbage. Not even its pending variables are closed.
     Abandoned,
+    /// See [`Halt`](super::Halt). No variable is closed either.
+    Halt,
 }
 
 impl Vm {
@@ -145,7 +147,7 @@ impl At {
             Cause::Closing | Cause::ClosingAfterError => {
                 self.nested(&sites.closing, &roots, |at| at.fenced(|| run(at, error)))
             }
-            Cause::Abandoned => return Unwind,
+            Cause::Abandoned | Cause::Halt => return Unwind,
         };
         match (outcome, vm.pending.get()) {
             (Ok(()), _) => vm.unwind(cause, error),
@@ -156,6 +158,9 @@ impl At {
 
     /// The handler runs on the stack's spare segments.
     pub fn stack_overflow(self) -> Unwind {
+        if self.vm.runtime.stacks.is_at_allowance() {
+            return self.vm.out_of_memory();
+        }
         self.vm
             .runtime
             .with_spare_stack(|| self.raise("stack overflow"))

@@ -1,4 +1,4 @@
-//! What a poll stops for: collections, the finalizers that they bring due, and signals.
+//! What a poll stops for: collections, the finalizers that they bring due, signals and limits.
 
 use super::{At, Event, Frame, Outcome, Site, Unwind, Vm, results::Buffer};
 use crate::heap::{Collection, Header};
@@ -10,6 +10,10 @@ pub enum Request {
     Collect = 1,
     /// Raises `interrupted!`.
     Signal = 2,
+    /// Looks at the deadline.
+    Review = 4,
+    /// Starts a halt.
+    Interrupt = 8,
 }
 
 /// What a poll has done.
@@ -59,10 +63,19 @@ impl At {
 impl At {
     /// Says whether Lua code could notice.
     pub(super) fn serve_requests(self) -> Outcome<bool> {
+        self.vm.check_limits()?;
         let (heap, requests) = (self.vm.heap, self.vm.runtime.safepoint.take_requests());
+        if requests & (Request::Review as usize | Request::Interrupt as usize) != 0 {
+            self.vm.review_limits(requests)?;
+        }
         let due = heap.pacing.due(!heap.is_unobserved.holds()).filter(|_| requests & Request::Collect as usize != 0);
         let is_full = self.vm.runtime.wants_reclaiming();
-        let is_visible = due.is_some_and(|due| self.collect(if is_full { Collection::Full } else { due }));
+        let is_visible = if heap.is_due_for_review() {
+            self.enforce_memory_limit()?
+        } else {
+            due.is_some_and(|due| self.collect(if is_full { Collection::Full } else { due }))
+        };
+        self.vm.check_limits()?;
         if requests & Request::Signal as usize != 0 {
             return Err(self.throw(self.vm.string("interrupted!").into()));
         }
@@ -84,13 +97,15 @@ impl At {
         self.run_finalizers();
     }
 
-    /// Says whether there were any.
+    /// Says whether there were any. A halt leaves the rest due.
     fn run_finalizers(self) -> bool {
         let (vm, mut has_run) = (self.vm, false);
         if vm.is_finalizing.replace(true) {
             return false;
         }
-        while let Some(object) = vm.heap.next_to_finalize() {
+        while vm.halt().is_none()
+            && let Some(object) = vm.heap.next_to_finalize()
+        {
             has_run = true;
             let finalizer = vm.metamethod(object, Event::Collect);
             let finalize = |at: At| at.without_hooks(|| at.call_fenced(finalizer, &mut [object]));

@@ -105,9 +105,11 @@ impl At {
             let run = cells[..end].iter().rev().take_while(|cell| is_text(cell.get())).count();
             let (a, b) = (cells[end - 2].get(), cells[end - 1].get());
             let joined = match self.handler(Event::Concat, a, b) {
-                _ if run > 1 => Arguments::lend(&cells[end - run..end], |run| self.vm.join(run))
-                    .ok_or_else(|| self.vm.out_of_memory())?
-                    .into(),
+                _ if run > 1 => {
+                    let join = |run| self.vm.join(run).ok_or_else(|| self.vm.out_of_memory());
+                    self.keeping(&cells[..end], |at| at.retrying(|| Arguments::lend(&cells[end - run..end], join)))?
+                        .into()
+                }
                 handler if !handler.is_nil() => {
                     self.keeping(&cells[..end - 2], |at| at.call(handler, &mut [a, b]))?.first
                 }

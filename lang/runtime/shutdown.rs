@@ -23,7 +23,7 @@ impl At {
         self.keeping(&error, |at| {
             for value in std::iter::from_fn(|| variables.borrow_mut().pop()) {
                 let close = |at: At| at.call_fenced(vm.metamethod(value, Event::Close), &mut [value, error[0].get()]);
-                if at.guarded(None, close).is_err() {
+                if vm.halt().is_none() && at.guarded(None, close).is_err() {
                     error[0].set(vm.pending.get().1);
                 }
             }

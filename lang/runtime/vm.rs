@@ -1,7 +1,7 @@
 //! The state itself.
 #![allow(unsafe_code, reason = "its parts refer to each other, and are freed together")]
 
-use super::{Cause, Event, Outcome, Results, Site, results::Buffer, shutdown::Shutdown, site::HiddenSites};
+use super::{Cause, Event, Limits, Outcome, Results, Site, results::Buffer, shutdown::Shutdown, site::HiddenSites};
 use crate::{
     heap::{Gc, Heap},
     system::Streams,
@@ -51,6 +51,7 @@ pub struct Vm {
     /// Whether warnings are on, and whether the last one is to be continued.
     pub(super) warnings: Cell<(bool, bool)>,
     pub streams: Streams,
+    pub limits: Limits,
     pub shutdown: Shutdown,
     pub(super) anchors: OnceCell<Anchors>,
 }
@@ -71,7 +72,7 @@ impl OwnedVm {
     /// A state without libraries.
     pub fn new(options: Options, stress_collector: bool) -> OwnedVm {
         let runtime: &Runtime = Box::leak(Box::new(Runtime::new(options)));
-        let heap: &Heap = Box::leak(Heap::new(&runtime.safepoint, stress_collector));
+        let heap: &Heap = Box::leak(Heap::new(runtime, stress_collector));
         let (strings, builtins) = (Strings::new(heap), Rc::<Definition>::default());
         let name = |name: &str| strings.try_make(name.as_bytes()).expect("a short string is in a block");
         let main_thread = Coroutine::new(heap, Value::NIL, Status::Running);
@@ -101,6 +102,7 @@ impl OwnedVm {
             is_finalizing: Cell::new(false),
             warnings: Cell::default(),
             streams: Streams::default(),
+            limits: Limits::default(),
             shutdown: Shutdown::default(),
             anchors: OnceCell::new(),
         }));
@@ -143,6 +145,15 @@ impl Vm {
     /// A table that only libraries see.
     pub fn registry(&self) -> Gc<Table> {
         self.anchors().registry
+    }
+
+    /// The table of this name in the registry, which is made if there is none.
+    pub fn registered_table(&self, name: &str) -> Gc<Table> {
+        self.registry().named(self, name).as_table().unwrap_or_else(|| {
+            let table = Table::new(self);
+            self.registry().set_named(self, name, table);
+            table
+        })
     }
 
     /// For text of modest size. What a program can make as large as it likes goes through [`Vm::try_string`].

@@ -31,19 +31,25 @@ use lalrpop_util::ParseError;
 
 use self::{builder::Builder, lexer::Lexer, token::Token, violation::Failure};
 
+const TOKENS_BETWEEN_QUESTIONS: usize = 1024;
+
 /// Parses a chunk into its main function, which is vararg and has `_ENV` as its only upvalue.
 ///
-/// The caller strips a byte order mark and a `#` line first.
-pub fn parse(source: &[u8]) -> Result<ast::Function, SyntaxError> {
+/// The caller strips a byte order mark and a `#` line first. `may_go_on` is told the count of tokens now and then, and
+/// its refusal is an error without a message.
+pub fn parse(source: &[u8], may_go_on: impl Fn(usize) -> bool) -> Result<ast::Function, SyntaxError> {
     let lexer = RefCell::new(Lexer::new(source));
     let mut builder = Builder::new(&lexer);
-    let mut finished = false;
+    let (mut finished, mut count) = (false, 0_usize);
     let tokens = iter::from_fn(|| {
         if finished {
             return None;
         }
         let mut lexer = lexer.borrow_mut();
-        let token = lexer.advance();
+        count += 1;
+        let is_stopped = count.is_multiple_of(TOKENS_BETWEEN_QUESTIONS) && !may_go_on(count);
+        let token =
+            if is_stopped { Err(SyntaxError { line: lexer.line(), message: Vec::new() }) } else { lexer.advance() };
         finished = matches!(token, Ok(Token::EndOfFile));
         Some(token.map(|token| (lexer.line(), token, lexer.line())).map_err(Failure::Lexical))
     });

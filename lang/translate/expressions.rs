@@ -60,9 +60,12 @@ impl Translator<'_> {
         self.term(expression).operand
     }
 
+    /// A halt cuts the work short, and the tree is then never run.
     pub(super) fn term(&mut self, expression: &ast::Expression) -> Term {
         self.nodes += 1;
-        if is_quiet(expression) {
+        if self.vm.halt().is_some() || self.vm.check_limits().is_err() {
+            Operand::constant(Value::NIL).into()
+        } else if is_quiet(expression) {
             self.bare_term(expression)
         } else {
             self.nested_term(|this| this.bare_term(expression))

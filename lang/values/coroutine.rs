@@ -92,6 +92,7 @@ impl Coroutine {
     fn start(&'static self, vm: &'static Vm) -> Outcome<()> {
         match self.status() {
             Status::Fresh if !vm.is_nested_too_deep() => {
+                vm.heap.account(0);
                 self.fiber.start(vm.runtime, move || self.run(vm)).then_some(()).ok_or_else(|| vm.out_of_memory())
             }
             Status::Fresh | Status::Suspended => Err(vm.fail("C stack overflow")),

@@ -1,16 +1,18 @@
 //! The framework's state for one instance of a guest.
 
 use crate::{
-    Options, Safepoint, Stacks, Statistics,
+    Options, Remote, Safepoint, Stacks, Statistics,
     compilation::{CodeCache, Journal},
 };
-use std::rc::Rc;
+use std::{cell::OnceCell, rc::Rc};
 
 /// It must stay where it is while any [`CallTarget`](crate::CallTarget) refers to it.
 pub struct Runtime {
     /// The poll.
     pub safepoint: Safepoint,
-    pub(crate) stacks: Stacks,
+    /// The native stacks, and what they may take.
+    pub stacks: Stacks,
+    pub(crate) remote: OnceCell<Remote>,
     pub(crate) journal: Rc<Journal>,
     pub(crate) code: CodeCache,
 }
@@ -18,8 +20,8 @@ pub struct Runtime {
 impl Runtime {
     /// No thread starts and no stack is mapped until one is needed.
     pub fn new(options: Options) -> Runtime {
-        let (safepoint, stacks, code) = Default::default();
-        Runtime { safepoint, stacks, journal: Rc::new(Journal::new(options)), code }
+        let (safepoint, stacks, remote, code) = Default::default();
+        Runtime { safepoint, stacks, remote, journal: Rc::new(Journal::new(options)), code }
     }
 
     /// The counts so far.

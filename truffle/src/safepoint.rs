@@ -41,11 +41,18 @@ impl Safepoint {
         requests
     }
 
+    /// Gives those of these requests that have been made, and clears them. It is cheap when there are none.
+    #[inline]
+    pub fn withdraw(&self, bits: usize) -> usize {
+        if self.requests.get() & bits == 0 { 0 } else { self.requests.fetch_and(!bits, Relaxed) & bits }
+    }
+
     pub(crate) fn is_stack_low(&self) -> bool {
         stack_pointer() < self.stack_limit.get()
     }
 
-    /// A request that races with this is still seen at back edges, and at entries after the next change of stack.
+    /// A request that races with this is still seen at back edges, and at entries after the next change of stack or
+    /// the next request.
     pub(crate) fn replace_stack_limit(&self, limit: usize) -> usize {
         self.trigger.store(limit, Relaxed);
         if self.is_requested() {

@@ -64,6 +64,7 @@ fn environment(call: Call, position: usize) -> Value {
 }
 
 fn answer(vm: &Vm, loaded: Result<Value, Vec<u8>>) -> Outcome<Results> {
+    vm.check_limits()?;
     Ok(match loaded {
         Ok(function) => Results::one(function),
         Err(message) => Results::two(vm, Value::NIL, vm.try_string(&message)?),

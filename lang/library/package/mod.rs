@@ -10,14 +10,13 @@ use std::cell::Cell;
 pub use paths::IGNORES_ENVIRONMENT;
 
 /// The registry's keys for `package.loaded` and `package.preload`.
-const LOADED: &str = "_LOADED";
-const PRELOAD: &str = "_PRELOAD";
+pub const LOADED: &str = "_LOADED";
+pub const PRELOAD: &str = "_PRELOAD";
 
 pub fn open(package: Module) {
     let vm = package.vm;
-    let preload = Table::new(vm);
+    let preload = super::preloaded(vm);
     preload.set_named(vm, "lfs", native(vm, lfs::load, &[]));
-    vm.registry().set_named(vm, PRELOAD, preload);
     package.set("loaded", vm.registry().named(vm, LOADED));
     package.set("preload", preload);
     paths::open(package);

@@ -1,7 +1,7 @@
 //! Large chunks: what is refused, and what must not recurse.
 
 use super::check;
-use crate::syntax::parse;
+use super::parse;
 
 /// Enough to overflow a test thread's stack if each repetition took a frame.
 const LONG: usize = 100_000;

@@ -5,8 +5,6 @@ mod limits;
 mod print;
 mod trees;
 
-use super::parse;
-
 #[track_caller]
 fn check(cases: &[(impl AsRef<[u8]>, &str)]) {
     check_with(print::Lines::Hidden, cases);
@@ -19,4 +17,8 @@ fn check_with(lines: print::Lines, cases: &[(impl AsRef<[u8]>, &str)]) {
         let actual = parse(source).map_or_else(|error| error.to_string(), |chunk| print::chunk(&chunk, lines));
         assert_eq!(actual, *expected, "for {}", source.escape_ascii());
     }
+}
+
+fn parse(source: &[u8]) -> Result<super::ast::Function, super::SyntaxError> {
+    super::parse(source, |_| true)
 }

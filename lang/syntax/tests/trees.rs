@@ -1,7 +1,8 @@
 //! What valid chunks parse to.
 
+use super::parse;
 use super::{check, check_with, print::Lines};
-use crate::syntax::{ast::Expression, parse, token::Token};
+use crate::syntax::{ast::Expression, token::Token};
 
 #[test]
 fn tokens_and_expressions_stay_small() {

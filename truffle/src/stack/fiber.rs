@@ -19,7 +19,7 @@ pub struct Fiber {
 impl Fiber {
     /// Gives an idle fiber its work, which begins with the next `resume`. Says whether there was a stack for it.
     pub fn start(&'static self, runtime: &Runtime, work: impl FnOnce() + 'static) -> bool {
-        let Some(segment) = runtime.stacks.take() else { return false };
+        let Some(segment) = runtime.stacks.take(0) else { return false };
         self.other_stack.set((segment.poll_limit(), 1, false));
         let coroutine = Coroutine::with_stack(segment, move |yielder, ()| {
             self.yielder.set(Some(yielder));

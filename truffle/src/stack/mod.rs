@@ -23,7 +23,7 @@ impl Runtime {
     pub fn on_new_segment<R>(&self, run: impl FnOnce() -> R) -> Option<R> {
         let (stacks, depth) = (&self.stacks, self.stacks.depth.get());
         let most = MOST_SEGMENTS + if stacks.is_overdrawn.get() { SPARE_SEGMENTS } else { 0 };
-        let mut segment = (depth < most).then(|| stacks.take())??;
+        let mut segment = (depth < most && !stacks.is_at_allowance()).then(|| stacks.take(depth))??;
         let limit = self.safepoint.replace_stack_limit(segment.poll_limit());
         stacks.depth.set(depth + 1);
         let result = corosensei::on_stack(&mut segment, run);

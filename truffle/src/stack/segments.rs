@@ -7,6 +7,9 @@ const SEGMENT_BYTES: usize = 512 << 10;
 /// The most stack that may be used between two polls: one activation of the deepest tree, or of the largest compiled
 /// frame, and the native functions that it calls.
 pub const HEADROOM_BYTES: usize = 256 << 10;
+/// Under an allowance, the first segment of a stack counts as this, and calls may use no more of it. Each further one
+/// has twice as much, so what is counted stays near what is touched.
+const SMALLEST_SHARE: usize = 8 << 10;
 const SEGMENTS_PER_SLAB: usize = 32;
 /// So many idle segments keep their pages when the pool is trimmed.
 const WARM_SEGMENTS: usize = 16;
@@ -27,15 +30,18 @@ pub struct Stacks {
     /// The segments under the running code.
     pub(super) depth: Cell<usize>,
     pub(super) is_overdrawn: Cell<bool>,
+    /// The shares of the segments that are in use, and what they may add up to.
+    bytes: Cell<usize>,
+    allowance: Cell<Option<usize>>,
     pub(super) large: Cell<Option<DefaultStack>>,
 }
 
-/// Named by its lowest address.
-pub struct Segment(usize);
+/// Its lowest address, and the share of it that calls may use if it was taken under an allowance.
+pub struct Segment(usize, Option<usize>);
 
 impl Segment {
     pub fn poll_limit(&self) -> usize {
-        self.0 + HEADROOM_BYTES
+        self.0 + self.1.map_or(HEADROOM_BYTES, |share| SEGMENT_BYTES - share)
     }
 }
 
@@ -54,14 +60,36 @@ unsafe impl Stack for Segment {
 }
 
 impl Stacks {
-    pub(super) fn take(&self) -> Option<Segment> {
+    /// No stack grows beyond its first segment while all together would then take more than this.
+    pub fn set_allowance(&self, bytes: Option<usize>) {
+        self.allowance.set(bytes);
+    }
+
+    /// What the stacks take, of those that began under an allowance.
+    pub fn bytes(&self) -> usize {
+        self.bytes.get()
+    }
+
+    /// Whether the allowance keeps the running stack from growing.
+    pub fn is_at_allowance(&self) -> bool {
+        let depth = self.depth.get();
+        depth > 0 && self.allowance.get().is_some_and(|allowance| self.bytes() + share(depth) > allowance)
+    }
+
+    /// For a stack that has so many already.
+    #[inline]
+    pub(super) fn take(&self, depth: usize) -> Option<Segment> {
         let mut idle = self.idle.borrow_mut();
         let reused = idle.pop();
         self.cold.set(self.cold.get().min(idle.len()));
-        reused.or_else(|| self.cut())
+        let segment = Segment(reused.or_else(|| self.cut())?.0, self.allowance.get().map(|_| share(depth)));
+        self.bytes.update(|bytes| bytes + segment.1.unwrap_or(0));
+        Some(segment)
     }
 
+    #[inline]
     pub(super) fn give_back(&self, segment: Segment) {
+        self.bytes.update(|bytes| bytes - segment.1.unwrap_or(0));
         self.idle.borrow_mut().push(segment);
     }
 
@@ -80,7 +108,7 @@ impl Stacks {
             self.uncut.set(SEGMENTS_PER_SLAB);
         }
         self.uncut.update(|left| left - 1);
-        let segment = Segment(slabs.last()? + self.uncut.get() * SEGMENT_BYTES);
+        let segment = Segment(slabs.last()? + self.uncut.get() * SEGMENT_BYTES, None);
         #[cfg(target_os = "linux")]
         advise(segment.0, 1, MADV_GUARD_INSTALL);
         Some(segment)
@@ -94,6 +122,10 @@ impl Stacks {
             .iter()
             .for_each(|segment| advise(segment.0, SEGMENT_BYTES, libc::MADV_DONTNEED));
     }
+}
+
+fn share(depth: usize) -> usize {
+    SMALLEST_SHARE << depth.min(((SEGMENT_BYTES - HEADROOM_BYTES) / SMALLEST_SHARE).ilog2() as usize)
 }
 
 /// Advice that the kernel does not take changes nothing that we rely on.

@@ -1,0 +1,100 @@
+//! The memory limit. It counts objects, what they own outside the heap (trees among it), and native stacks.
+//!
+//! A large object is refused before it is allocated. Small ones are granted in runs that shrink as the limit nears, and
+//! the next poll fails if a full collection leaves too much. Such a collection comes whenever half of the room is used
+//! up, so garbage does not keep out an object that is smaller than the other half.
+
+use super::Heap;
+use crate::runtime::Request;
+use std::cell::Cell;
+
+/// A run takes at most this share of the room, since every size class has one.
+const RUNS_PER_ROOM: usize = 32;
+/// A program that has been told of the limit may allocate this much more, to deal with the error.
+const GRACE_BYTES: usize = 64 << 10;
+
+#[derive(Default)]
+pub struct Limit {
+    bytes: Cell<Option<usize>>,
+    /// A full collection is due above this.
+    review_at: Cell<usize>,
+    /// What was held when the limit was first found passed.
+    passed_at: Cell<Option<usize>>,
+    has_refused: Cell<bool>,
+}
+
+/// How the memory stands after a full collection.
+pub enum Verdict {
+    Within,
+    Over,
+    StillGrowing,
+}
+
+impl Heap {
+    /// Gives the limit before.
+    pub fn set_limit(&self, bytes: Option<usize>) -> Option<usize> {
+        let before = self.limit.bytes.replace(bytes);
+        self.limit.passed_at.set(None);
+        self.share_out_room();
+        before
+    }
+
+    /// What the limit counts, the garbage among it included.
+    pub fn held_bytes(&self) -> usize {
+        self.used_bytes() + self.cache_bytes.get() + self.runtime.stacks.bytes()
+    }
+
+    /// Whether so many more bytes are within the limit. If not, the next poll collects.
+    #[inline]
+    pub fn has_room(&self, bytes: usize) -> bool {
+        self.limit.bytes.get().is_none() || bytes <= self.room() || self.refuse()
+    }
+
+    /// Says whether the limit has refused anything since the last full collection.
+    pub fn take_refusal(&self) -> bool {
+        self.limit.has_refused.take()
+    }
+
+    /// Whether the limit calls for a full collection.
+    #[inline]
+    pub fn is_due_for_review(&self) -> bool {
+        self.limit.bytes.get().is_some() && self.held_bytes() > self.limit.review_at.get()
+    }
+
+    /// For just after a full collection.
+    pub fn judge(&self) -> Verdict {
+        let held = self.held_bytes();
+        let is_over = self.limit.bytes.get().is_some_and(|limit| held > limit);
+        self.limit.passed_at.update(|passed| is_over.then(|| passed.unwrap_or(held)));
+        match self.limit.passed_at.get() {
+            None => Verdict::Within,
+            Some(passed) if held <= passed + GRACE_BYTES => Verdict::Over,
+            Some(_) => Verdict::StillGrowing,
+        }
+    }
+
+    pub(super) fn longest_run(&self) -> usize {
+        let longest = self.pacing.longest_run();
+        if self.limit.bytes.get().is_none() { longest } else { longest.min(self.room() / RUNS_PER_ROOM + 1) }
+    }
+
+    /// Half of the room may be used until the next review.
+    pub(super) fn share_out_room(&self) {
+        let (stacks, limit) = (&self.runtime.stacks, self.limit.bytes.get());
+        self.limit.has_refused.set(false);
+        limit.inspect(|_| self.limit.review_at.set(self.held_bytes() + self.room() / 2));
+        stacks.set_allowance(limit.map(|_| stacks.bytes() + self.room()));
+    }
+
+    fn room(&self) -> usize {
+        self.limit.bytes.get().map_or(usize::MAX, |limit| limit.saturating_sub(self.held_bytes()))
+    }
+
+    #[cold]
+    fn refuse(&self) -> bool {
+        self.limit.has_refused.set(true);
+        self.limit.review_at.set(0);
+        self.runtime.safepoint.request(Request::Collect as usize);
+        false
+    }
+}
