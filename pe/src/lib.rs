@@ -44,7 +44,7 @@ mod subset;
 pub use backend::{Code, Compiler, Listings};
 pub use bailout::Bailout;
 pub use deopt::{Departure, Observer, Suspension, evaluate};
-pub use ssa::{Reason, Ssa};
+pub use ssa::{Place, Reason, Ssa};
 pub use subset::{
     allocator::Allocator,
     cells::{Final, Frozen, Scratch, Trailing, Volatile},

@@ -5,14 +5,14 @@ use std::{
     cell::RefCell,
     rc::{Rc, Weak},
 };
-use trufa_pe::{Final, graph};
+use trufa_pe::{Final, Place, graph};
 
 /// Costs nothing where compiled code asks for it. When it is invalidated or dropped, that code is no longer entered,
 /// and its activations leave it as their pending calls return.
 pub struct Assumption {
     is_valid: Final<bool>,
     /// Each with the position at which it first asked.
-    dependents: RefCell<Vec<(Weak<Compilation>, String)>>,
+    dependents: RefCell<Vec<(Weak<Compilation>, String, Place)>>,
 }
 
 #[graph]
@@ -28,8 +28,8 @@ impl Assumption {
     #[boundary(writes(Assumption), invalidates, cold)]
     pub fn invalidate(&self) {
         self.is_valid.set(false);
-        for (dependent, position) in self.dependents.take() {
-            dependent.upgrade().inspect(|compilation| compilation.lose_assumption(&position));
+        for (dependent, position, place) in self.dependents.take() {
+            dependent.upgrade().inspect(|compilation| compilation.lose_assumption(&position, place));
         }
     }
 }
@@ -40,13 +40,13 @@ impl Assumption {
         self.is_valid.set(true);
     }
 
-    pub(crate) fn add_dependent(&self, compilation: &Rc<Compilation>, position: impl FnOnce() -> String) {
+    pub(crate) fn add_dependent(&self, compilation: &Rc<Compilation>, place: Place, position: impl FnOnce() -> String) {
         let mut dependents = self.dependents.borrow_mut();
-        if dependents.last().is_none_or(|(last, _)| last.as_ptr() != Rc::as_ptr(compilation)) {
+        if dependents.last().is_none_or(|(last, ..)| last.as_ptr() != Rc::as_ptr(compilation)) {
             if dependents.len() == dependents.capacity() {
-                dependents.retain(|(dependent, _)| dependent.strong_count() > 0);
+                dependents.retain(|(dependent, ..)| dependent.strong_count() > 0);
             }
-            dependents.push((Rc::downgrade(compilation), position()));
+            dependents.push((Rc::downgrade(compilation), position(), place));
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     frame::Storage,
 };
 use std::mem::MaybeUninit;
-use trufa_pe::{Native, boundary, function, graph, weigh};
+use trufa_pe::{Bailout, Listings, Native, boundary, function, graph, weigh};
 
 /// A call is as much work as so many iterations of a loop.
 const CALL_WORK: u64 = 8;
@@ -98,6 +98,17 @@ impl<L: Language> CallTarget<L> {
             )
         });
         should
+    }
+
+    /// The tree, with its specializations and profiles.
+    pub fn tree(&self) -> &dyn std::fmt::Debug {
+        &self.root
+    }
+
+    /// Compiles the target in full from its present profiles, only to show the result. There is none for native code,
+    /// or for a tree that has never run.
+    pub fn listings(&self) -> Option<Result<Listings, Bailout>> {
+        (self.nodes > Some(0) && self.calls.get() > 0).then(|| self.request().list())
     }
 
     pub(crate) fn is_mature(&self) -> bool {
@@ -203,7 +214,17 @@ impl<L: Language> CallTarget<L> {
         if !self.admits() {
             return self.stop(caller, callee, arguments);
         }
-        self.run_in_new_frame(&self.unit.entrance, caller, callee, arguments).pack()
+        let packed = self.run_in_new_frame(&self.unit.entrance, caller, callee, arguments).pack();
+        if self.runtime.safepoint.polls_returns.get() && self.runtime.safepoint.is_requested() {
+            self.sample_return(caller);
+        }
+        packed
+    }
+
+    #[boundary(allocates, cold)]
+    #[cold]
+    fn sample_return(&self, caller: Activation<L>) {
+        L::sample_return(self.context, caller);
     }
 
     /// The inline plugin always substitutes `run` for this.

@@ -82,6 +82,11 @@ impl<L: Language> Frame<L> {
     pub fn site(self) -> &'static L::Site {
         self.header().site.get().expect("the activation waits at a site")
     }
+
+    /// Where the interpreter has last marked or waited. There may be none just after a deoptimization.
+    pub fn last_site(self) -> Option<&'static L::Site> {
+        self.header().site.get()
+    }
 }
 
 #[graph]
@@ -184,10 +189,14 @@ impl<L: Language> Frame<L> {
         unsafe { reinterpret(site) }
     }
 
-    /// Names the source position that traces give for what is compiled next. It costs nothing.
+    /// Names the source position of what comes next, for traces and profilers. It costs the interpreter one store, and
+    /// compiled code nothing.
     #[inline(always)]
     pub fn mark(self, site: &L::Site) {
         annotate(site);
+        if in_interpreter() {
+            self.at(site);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{Activation, Arguments, CallTarget, Frame};
 use std::fmt::Debug;
-use trufa_pe::{Flat, graph};
+use trufa_pe::{Flat, Place, graph};
 
 /// A guest language.
 pub trait Language: Copy + 'static {
@@ -34,6 +34,16 @@ pub trait Language: Copy + 'static {
 
     /// A site as a programmer would name it, for traces.
     fn describe(site: &Self::Site) -> String;
+
+    /// In a [sampled](crate::Runtime::prepare_for_sampling) runtime, numbers a site whose function is inlined at
+    /// `caller`, or is not if that is zero.
+    fn place(_context: &'static Self::Context, _site: &Self::Site, _caller: Place) -> Place {
+        0
+    }
+
+    /// In a sampled runtime, a compiled function is returning while there is a request. This may walk the stack, but
+    /// must neither collect nor run the guest.
+    fn sample_return(_context: &'static Self::Context, _caller: Activation<Self>) {}
 }
 
 /// How a call ends. Within one compilation it stays as it is, so that it folds. Between two it is packed.

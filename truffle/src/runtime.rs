@@ -1,7 +1,7 @@
 //! The framework's state for one instance of a guest.
 
 use crate::{
-    Options, Remote, Safepoint, Stacks, Statistics,
+    Event, Options, Remote, Safepoint, Stacks, Statistics,
     compilation::{CodeCache, Journal},
 };
 use std::{cell::OnceCell, rc::Rc};
@@ -27,6 +27,18 @@ impl Runtime {
     /// The counts so far.
     pub fn statistics(&self) -> Statistics {
         Statistics { held_code_bytes: self.code.bytes(), ..self.journal.statistics.borrow().clone() }
+    }
+
+    /// Tells the listener of every event from now on.
+    pub fn listen(&self, listener: impl Fn(&Event) + 'static) {
+        self.journal.listeners.borrow_mut().push(Box::new(listener));
+    }
+
+    /// Lets a profiler tell where in the guest's source it has interrupted the code that is compiled from now on. That
+    /// code has [places](crate::Language::place), stores that of each call in `last_call`, and polls as it returns.
+    pub fn prepare_for_sampling(&self, last_call: &'static std::sync::atomic::AtomicU32) {
+        self.journal.last_call.set(Some(last_call));
+        self.safepoint.polls_returns.set(true);
     }
 
     /// While compilation is delayed, as during the host's own start-up, units gather heat but none is compiled.

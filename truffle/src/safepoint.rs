@@ -2,7 +2,7 @@
 //! the requests.
 
 use std::{cell::Cell, sync::atomic::Ordering::Relaxed};
-use trufa_pe::{Volatile, graph, stack_pointer};
+use trufa_pe::{Final, Volatile, graph, stack_pointer};
 
 /// Requests are bits whose meaning the guest chooses.
 #[derive(Default)]
@@ -11,6 +11,7 @@ pub struct Safepoint {
     trigger: Volatile,
     requests: Volatile,
     stack_limit: Cell<usize>,
+    pub(crate) polls_returns: Final<bool>,
 }
 
 #[graph]

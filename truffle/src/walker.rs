@@ -45,6 +45,11 @@ impl<L: Language> Walker<L> {
         self.suspension.as_mut().map(Suspension::take_copies).unwrap_or_default()
     }
 
+    /// Whether compiled code runs the current frame.
+    pub fn is_compiled(&self) -> bool {
+        self.suspension.as_ref().is_some_and(|suspension| suspension.is_copy(self.current))
+    }
+
     /// Makes writes to the current frame count. If it is compiled, that deoptimizes it.
     pub fn pin(&mut self) {
         if let Some(suspension) = self.suspension.as_mut().filter(|suspension| suspension.is_copy(self.current)) {

@@ -120,6 +120,7 @@ impl Lowering<'_> {
             self.builder.switch_to_block(self.lowered(block));
         }
         let data = &self.ssa.blocks[block];
+        data.instructions.iter().find(|first| !first.results().is_empty()).inspect(|first| self.locate(first));
         data.instructions.iter().for_each(|instruction| self.instruction(instruction));
         let hoisted = std::mem::take(&mut self.roots.at_end[block]);
         self.store_roots(hoisted);
@@ -152,7 +153,15 @@ impl Lowering<'_> {
         }
     }
 
+    /// What is emitted next comes from the place of this instruction's result. One without a result has none of its own.
+    fn locate(&mut self, instruction: &Instruction) {
+        if let Some(place @ 1..) = instruction.results().first().map(|value| self.ssa.values[*value]) {
+            self.builder.set_srcloc(ir::SourceLoc::new(place));
+        }
+    }
+
     fn instruction(&mut self, instruction: &Instruction) {
+        self.locate(instruction);
         let result = match *instruction {
             Instruction::Operate { to, op, operands } if op.is_comparison() || op == Op::Opaque => {
                 self.repeated[to] = Some((op, operands));

@@ -9,7 +9,7 @@ mod representation;
 mod roots;
 mod trampoline;
 
-use crate::{Bailout, Native, Observer, Ssa, deopt::Tables};
+use crate::{Bailout, Native, Observer, Place, Ssa, deopt::Tables};
 use module::Module;
 use std::rc::Rc;
 
@@ -39,6 +39,7 @@ pub struct Code {
     size: usize,
     tables: Box<Tables>,
     listings: Option<Listings>,
+    places: Vec<(u32, Place)>,
     _module: Module,
 }
 
@@ -64,7 +65,7 @@ impl Compiler {
         // SAFETY: `lower` gives the function the shared convention.
         #[allow(unsafe_code)]
         let entry = unsafe { Native::at(defined.address) };
-        Ok(Code { entry, size: defined.size, tables, listings, _module: module })
+        Ok(Code { entry, size: defined.size, tables, listings, places: defined.places, _module: module })
     }
 }
 
@@ -77,6 +78,16 @@ impl Code {
     /// Bytes of machine code.
     pub fn size(&self) -> usize {
         self.size
+    }
+
+    /// Where they start.
+    pub fn address(&self) -> usize {
+        self.entry.address() as usize
+    }
+
+    /// The offset at which each run of code from one place starts, in order.
+    pub fn places(&self) -> &[(u32, Place)] {
+        &self.places
     }
 
     /// Gives away the listings, if the compiler was asked to keep them.

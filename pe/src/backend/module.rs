@@ -1,6 +1,6 @@
 //! One `cranelift-jit` module for each compilation, since code is freed only by whole module.
 
-use crate::Bailout;
+use crate::{Bailout, Place};
 use cranelift_codegen::{
     Context,
     ir::Function,
@@ -18,6 +18,7 @@ pub struct Defined {
     pub address: *const u8,
     pub size: usize,
     pub assembly: String,
+    pub places: Vec<(u32, Place)>,
 }
 
 impl Module {
@@ -44,7 +45,9 @@ impl Module {
         self.0.finalize_definitions().map_err(refusal)?;
         let code = context.compiled_code().expect("the function has just been compiled");
         let (size, assembly) = (code.code_buffer().len(), code.vcode.clone().unwrap_or_default());
-        Ok(Defined { address: self.0.get_finalized_function(id), size, assembly })
+        let runs = code.buffer.get_srclocs_sorted().iter().filter(|run| !run.loc.is_default());
+        let places = runs.map(|run| (run.start, run.loc.bits())).collect();
+        Ok(Defined { address: self.0.get_finalized_function(id), size, assembly, places })
     }
 }
 

@@ -61,7 +61,7 @@ impl Decoder<'_> {
 
         let mut results = None;
         let (size, annotation, frequency) = (self.tally.size, path.annotation, self.ssa.blocks[path.block].frequency);
-        let invocation = Invocation { function, arguments: &arguments, size, annotation, frequency };
+        let invocation = Invocation { function, arguments: &arguments, size, annotation, place: path.place, frequency };
         if function.claim.is_some() {
             results = self.plugins.invoke(&invocation).map(|result| {
                 let mut words = [0; MOST_WORDS];
@@ -111,11 +111,11 @@ impl Decoder<'_> {
         };
         let frame = size.map(|size| self.new_object(&mut path, Home::Stack, size, self.origin_of(position as u64)));
         arguments.extend(frame);
-        let annotation = path.annotation;
+        let position_of_call = (path.annotation, path.place);
         let mut outcomes = self.enter(graph, position, callee, arguments, path)?;
         self.plugins.leave_substitute(&self.ssa, self.tally.size);
         for outcome in &mut outcomes {
-            outcome.annotation = annotation;
+            (outcome.annotation, outcome.place) = position_of_call;
             if let Some(frame) = frame {
                 outcome.objects.edit().retain(|(id, _)| Word::Virtual(*id, 0) != frame);
             }
@@ -211,6 +211,12 @@ impl Decoder<'_> {
         }
         let target =
             if function.effects.is_indirect { arguments.remove(0) } else { Word::Constant(function.native.address()) };
+        if let Some(word) = self.options.last_call {
+            // It is not tallied, so that sampling changes no decision.
+            let (address, value) =
+                (Address::at(Word::Constant(word.as_ptr() as u64), 0), Word::Constant(path.place.into()));
+            self.ssa.blocks[path.block].instructions.push(Instruction::Store { address, width: 4, value });
+        }
         let values: Vec<_> = (0..function.result.words()).map(|_| self.value()).collect();
         let results: Vec<Word> = values.iter().copied().map(Word::Value).collect();
         self.emit(

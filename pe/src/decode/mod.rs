@@ -22,12 +22,16 @@ use crate::{
     Bailout, Function,
     graph::{Graph, Position},
     ssa::{
-        Block, BlockData, DominatorTree, FrameState, Instruction, Objects, Scope, Ssa, State, Terminator, Value, Word,
+        Block, BlockData, DominatorTree, FrameState, Instruction, Objects, Place, Scope, Ssa, State, Terminator, Value,
+        Word,
     },
 };
 use hashbrown::HashMap;
 use smallvec::SmallVec;
-use std::sync::{Arc, atomic::AtomicBool};
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicU32},
+};
 
 /// Limits, and the addresses that compiled code watches.
 #[derive(Clone, Debug)]
@@ -46,6 +50,8 @@ pub struct Options {
     pub invalidated: Option<*const AtomicBool>,
     /// Before each branch the code counts this word down, and leaves when it reaches zero. It must outlive the code.
     pub stress_counter: Option<*mut u64>,
+    /// Before each call the code stores its [`Place`] here, for a sampler that finds the callee running.
+    pub last_call: Option<&'static AtomicU32>,
 }
 
 impl Default for Options {
@@ -58,6 +64,7 @@ impl Default for Options {
             largest_peeled: 600,
             invalidated: None,
             stress_counter: None,
+            last_call: None,
         }
     }
 }
@@ -83,6 +90,7 @@ pub unsafe fn decode(root: &'static Function, plugins: &mut dyn Plugins, options
         spare_registers: Vec::new(),
         origin: 0,
         annotation: 0,
+        place: 0,
         objects: 0,
         tally: Tally::default(),
     };
@@ -92,7 +100,14 @@ pub unsafe fn decode(root: &'static Function, plugins: &mut dyn Plugins, options
         let parameter = decoder.parameter(block);
         registers.push(decoder.plugins.parameter(index).map_or(parameter, Word::Constant));
     }
-    let entry = Path { block, registers, objects: Objects::default(), memory: memory::Cache::default(), annotation: 0 };
+    let entry = Path {
+        block,
+        registers,
+        objects: Objects::default(),
+        memory: memory::Cache::default(),
+        annotation: 0,
+        place: 0,
+    };
     let outcomes = decoder.graph(graph, entry).inspect_err(|_| decoder.plugins.note_bailout(decoder.annotation))?;
     for mut path in outcomes {
         let results = std::mem::take(&mut path.registers);
@@ -122,6 +137,8 @@ struct Decoder<'a> {
     origin: u64,
     /// The latest of any path.
     annotation: u64,
+    /// That of the path being followed.
+    place: Place,
     objects: u32,
     tally: Tally,
 }
@@ -144,6 +161,7 @@ struct Path {
     objects: Objects,
     memory: memory::Cache,
     annotation: u64,
+    place: Place,
 }
 
 type Paths = SmallVec<[Path; 1]>;
@@ -171,7 +189,7 @@ impl Decoder<'_> {
     }
 
     fn value(&mut self) -> Value {
-        self.ssa.values.push(())
+        self.ssa.values.push(self.place)
     }
 
     fn parameter(&mut self, block: Block) -> Word {

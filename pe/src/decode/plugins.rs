@@ -1,6 +1,6 @@
 //! The four ways in which a client steers the decoder.
 
-use crate::{Explosion, Function, Ssa, ssa::Word, subset::function::Body};
+use crate::{Explosion, Function, Place, Ssa, ssa::Word, subset::function::Body};
 
 /// The parameter, invocation, inline and loop-explosion plugins. Only invocations of functions with a `#[claim]` are
 /// theirs to decide. A loop is decoded more than once, so they may see one invocation several times.
@@ -34,6 +34,12 @@ pub trait Plugins {
     /// The decoding has been given up after this [`annotate`](crate::annotate)d constant.
     fn note_bailout(&mut self, _annotation: u64) {}
 
+    /// Numbers an [`annotate`](crate::annotate)d constant within the substitutes under way. It is asked only if there
+    /// is an [`Options::last_call`](super::Options).
+    fn place(&mut self, _annotation: u64) -> Place {
+        0
+    }
+
     /// How to treat the loops of a graph that is about to be decoded.
     fn explosion(&mut self, function: &'static Function) -> Explosion {
         function.explosion()
@@ -62,6 +68,7 @@ pub struct Invocation<'a> {
     pub(super) arguments: &'a [Word],
     pub(super) size: usize,
     pub(super) annotation: u64,
+    pub(super) place: Place,
     pub(super) frequency: f32,
 }
 
@@ -94,6 +101,11 @@ impl Invocation<'_> {
     /// The last [`annotate`](crate::annotate)d constant, or zero.
     pub fn annotation(&self) -> u64 {
         self.annotation
+    }
+
+    /// What [`Plugins::place`] made of that.
+    pub fn place(&self) -> Place {
+        self.place
     }
 }
 

@@ -70,6 +70,7 @@ impl Decoder<'_> {
         let (graph, mut position, mut has_waited) = (unit.graph, resumed.unwrap_or(range.start), resumed.is_some());
         while range.contains(&position) {
             self.tally.steps += 1;
+            self.place = path.place;
             let (mut next, has_waited) = (position + 1, std::mem::take(&mut has_waited));
             let may_pass =
                 || has_waited || (is_alone && pending.iter().all(|(at, _)| *at > position || *at < range.start));
@@ -170,6 +171,9 @@ impl Decoder<'_> {
             Directive::Annotate => {
                 path.annotation = first.constant().unwrap_or(path.annotation);
                 self.annotation = path.annotation;
+                if self.options.last_call.is_some() {
+                    path.place = first.constant().map_or(path.place, |annotation| self.plugins.place(annotation));
+                }
             }
             Directive::Weigh => {
                 if let Some(frequency) = first.constant().and_then(|count| self.plugins.frequency(count)) {

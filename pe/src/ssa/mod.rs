@@ -29,6 +29,9 @@ entity_impl!(Block, "block");
 pub struct State(u32);
 entity_impl!(State, "state");
 
+/// A client's number for a source position and the inlined calls that lead to it. Zero stands for none.
+pub type Place = u32;
+
 /// What a register holds while decoding. Instructions never take a virtual word, but frame states do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Word {
@@ -139,7 +142,8 @@ pub struct Ssa {
     pub(crate) root: &'static Function,
     /// The first is the entry, whose parameters are the root's.
     pub(crate) blocks: PrimaryMap<Block, BlockData>,
-    pub(crate) values: PrimaryMap<Value, ()>,
+    /// Where each comes from.
+    pub(crate) values: PrimaryMap<Value, Place>,
     pub(crate) states: PrimaryMap<State, FrameState>,
     /// The most bytes lent to one callee.
     pub(crate) lent: u32,

@@ -5,13 +5,15 @@
 #![allow(unsafe_code, reason = "points back at units, which outlive it or say that they are going")]
 
 use super::{Journal, Tier, Unit};
+use crate::Event;
+use hashbrown::HashMap;
 use std::{
     cell::{Cell, RefCell},
     ptr::NonNull,
     rc::Rc,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
-use trufa_pe::{Departure, Observer, Reason};
+use trufa_pe::{Departure, Observer, Place, Reason};
 
 /// Under stress, one exit in so many also invalidates the code.
 const STRESS_EXITS_PER_INVALIDATION: u64 = 8;
@@ -26,6 +28,9 @@ pub struct Compilation {
     pub(crate) used_at: Cell<u64>,
     /// The functions whose trees are in it. They are alive while it is valid.
     pub(super) inlined: RefCell<Vec<NonNull<Unit>>>,
+    /// If the runtime is sampled, the place of its unit, and one for each site in it.
+    pub(super) place: Cell<Place>,
+    pub(super) places: RefCell<HashMap<u64, Place>>,
     unit: Cell<Option<NonNull<Unit>>>,
     pub(crate) journal: Rc<Journal>,
     describe: fn(u64) -> String,
@@ -47,6 +52,8 @@ impl Compilation {
             size,
             used_at,
             inlined,
+            place: Cell::new(0),
+            places: RefCell::default(),
             unit,
             journal: Rc::clone(journal),
             describe,
@@ -58,11 +65,12 @@ impl Compilation {
     }
 
     /// An assumption has failed that the code relied on at this position.
-    pub fn lose_assumption(&self, position: &str) {
+    pub fn lose_assumption(&self, position: &str, place: Place) {
         if !self.invalidated.swap(true, Relaxed) && !self.is_retired() {
             self.journal.print(self.journal.options.trace.assumptions, || {
                 format!("invalidated {}: what it assumed at {position} no longer holds", self.name)
             });
+            self.journal.tell(Event::Invalidated { at: place });
             self.retire(Some(position));
         }
     }
@@ -76,6 +84,7 @@ impl Compilation {
             self.journal.print(self.journal.options.trace.policy, || {
                 format!("gave up on {}: it keeps failing, last at {}", self.name, failure.unwrap_or("its entry"))
             });
+            self.journal.tell(Event::GaveUp { unit: self.place.get() });
         }
     }
 
@@ -99,6 +108,8 @@ impl Observer for Compilation {
             };
             format!("left {} at {}: {why}, in {function}", self.name, position())
         });
+        let at = self.places.borrow().get(&annotation).copied().unwrap_or(self.place.get());
+        self.journal.tell(Event::Left { at, reason, function });
         match reason {
             Reason::Guard if !self.is_retired() => {
                 self.retire(Some(&position()));

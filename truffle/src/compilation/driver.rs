@@ -7,9 +7,9 @@ use super::{
     queue::{self, Compiled},
     unit::NEVER,
 };
-use crate::{CallTarget, Jit, Language};
+use crate::{CallTarget, Event, Jit, Language};
 use std::{rc::Rc, time::Instant};
-use trufa_pe::{Bailout, Compiler, Function, Ssa, decode};
+use trufa_pe::{Bailout, Compiler, Function, Listings, Ssa, decode};
 
 /// While the back end works, the interpreter looks for the code each time it has done this much work. Quick code gets
 /// through more in that time, and pays more for a look.
@@ -72,10 +72,12 @@ impl<L: Language> Request<'_, L> {
         }
         journal.print(journal.options.dump.tree, || format!("{name}\n{:#?}", self.target.root));
         let compilation = Compilation::new(self.unit, journal, name, tier, describe::<L>);
+        compilation.place.set(L::place(self.target.context, self.site, 0));
 
         let started = Instant::now();
         let decoded = runtime.on_large_stack(|| self.decode(&compilation));
         journal.count(|statistics| statistics.note_pause(started.elapsed()));
+        journal.tell(Event::Decoded { time: started.elapsed() });
 
         let dump = journal.options.dump;
         let compiler =
@@ -88,6 +90,18 @@ impl<L: Language> Request<'_, L> {
             }
             Ok(ssa) => self.install(compilation, runtime.on_large_stack(|| queue::compile(compiler, ssa))),
         }
+    }
+
+    /// What full code would be now. It is not installed.
+    pub fn list(&self) -> Result<Listings, Bailout> {
+        let runtime = self.target.runtime;
+        let compilation =
+            Compilation::new(self.unit, &runtime.journal, self.name(Tier::Full), Tier::Full, describe::<L>);
+        compilation.detach();
+        runtime.on_large_stack(|| {
+            let compiled = queue::compile(Compiler { list: true, ..Compiler::default() }, self.decode(&compilation)?);
+            Ok(compiled.code?.take_listings().unwrap_or_default())
+        })
     }
 
     pub fn name(&self, tier: Tier) -> String {
@@ -110,6 +124,7 @@ impl<L: Language> Request<'_, L> {
         let options = decode::Options {
             invalidated: Some(&raw const compilation.invalidated),
             stress_counter: journal.options.stress_deoptimization.then(|| journal.branches_until_stress.as_ptr()),
+            last_call: journal.last_call.get(),
             most_iterations: journal.options.tuning.most_iterations,
             largest_peeled: if compilation.tier == Tier::Quick { 0 } else { defaults.largest_peeled },
             ..defaults
@@ -145,6 +160,15 @@ impl<L: Language> Request<'_, L> {
             statistics.full_compilations += u64::from(compilation.tier == Tier::Full);
             statistics.code_bytes += code.size();
         });
+        journal.tell(Event::Installed {
+            name,
+            unit: compilation.place.get(),
+            is_full: compilation.tier == Tier::Full,
+            time: compiled.time,
+            address: code.address(),
+            size: code.size(),
+            places: code.places(),
+        });
         // SAFETY: the runtime owns the code from here on, and everything that shares the compilation.
         unsafe { code.observe(compilation.clone()) };
         compilation.size.set(code.size());
@@ -167,6 +191,7 @@ impl<L: Language> Request<'_, L> {
         journal.count(|statistics| statistics.bailouts += 1);
         let trace = journal.options.trace;
         journal.print(trace.compilation || trace.warnings, || format!("bailed out of {name}: {bailout}"));
+        journal.tell(Event::BailedOut { unit: compilation.place.get(), bailout });
         compilation.detach();
         self.unit.give_up();
     }

@@ -1,10 +1,13 @@
 //! The options and the counts, which code still reaches while its runtime is being dropped.
 
-use crate::{Options, Statistics, Thinning};
+use crate::{Event, Options, Statistics, Thinning};
 use std::{
     cell::{Cell, RefCell},
     io::Write,
+    sync::atomic::AtomicU32,
 };
+
+type Listener = Box<dyn Fn(&Event)>;
 
 pub struct Journal {
     pub options: Options,
@@ -14,6 +17,9 @@ pub struct Journal {
     pub stress: Thinning,
     /// The host wants nothing compiled for now.
     pub is_delayed: Cell<bool>,
+    pub listeners: RefCell<Vec<Listener>>,
+    /// There is one if the runtime is sampled.
+    pub last_call: Cell<Option<&'static AtomicU32>>,
 }
 
 impl Journal {
@@ -22,6 +28,8 @@ impl Journal {
         Journal {
             options,
             is_delayed: Cell::new(false),
+            listeners: RefCell::default(),
+            last_call: Cell::new(None),
             statistics: RefCell::default(),
             branches_until_stress: Cell::new(stress.next_interval()),
             stress,
@@ -30,6 +38,10 @@ impl Journal {
 
     pub fn count(&self, update: impl FnOnce(&mut Statistics)) {
         update(&mut self.statistics.borrow_mut());
+    }
+
+    pub fn tell(&self, event: Event) {
+        self.listeners.borrow().iter().for_each(|listener| listener(&event));
     }
 
     /// A closed standard error must not stop the guest.

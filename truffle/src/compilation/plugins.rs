@@ -2,11 +2,11 @@
 #![allow(unsafe_code, reason = "constant words are the references that claimed functions take")]
 
 use super::{Compilation, Request, Tier, driver::describe, inlining::Inliner};
-use crate::{Assumption, CallTarget, DirectCall, Frame, Language};
+use crate::{Assumption, CallTarget, DirectCall, Event, Frame, Language};
 use hashbrown::HashSet;
 use std::{ptr, rc::Rc};
 use trufa_pe::{
-    Function, Ssa,
+    Function, Place, Ssa,
     decode::{Inline, Invocation, Plugins},
     function,
 };
@@ -18,6 +18,8 @@ pub struct Steering<'a, L: Language> {
     request: &'a Request<'a, L>,
     compilation: &'a Rc<Compilation>,
     inliner: Inliner<'a, L>,
+    /// The places of the calls that are being inlined.
+    callers: Vec<Place>,
     /// What has been said, since a loop's body is decoded more than once.
     said: HashSet<String>,
 }
@@ -28,6 +30,7 @@ impl<'a, L: Language> Steering<'a, L> {
             request,
             compilation,
             inliner: Inliner::new(request.target, request.entries, compilation.tier),
+            callers: Vec::new(),
             said: HashSet::new(),
         }
     }
@@ -52,8 +55,13 @@ impl<'a, L: Language> Steering<'a, L> {
                     describe::<L>(invocation.annotation())
                 )
             });
+            if self.compilation.tier == Tier::Full {
+                let callee = L::place(target.context, target.site, invocation.place());
+                self.compilation.journal.tell(Event::NotInlined { at: invocation.place(), callee, reason: refusal });
+            }
             return None;
         }
+        self.callers.push(invocation.place());
         self.compilation.inlined.borrow_mut().push((&target.unit).into());
         Some(substitute(function!(CallTarget::<L>::run), target))
     }
@@ -62,7 +70,7 @@ impl<'a, L: Language> Steering<'a, L> {
         // SAFETY: this is the receiver of `Assumption::holds`.
         let assumption = unsafe { argument::<Assumption>(invocation, 0)? };
         if assumption.holds() {
-            assumption.add_dependent(self.compilation, || describe::<L>(invocation.annotation()));
+            assumption.add_dependent(self.compilation, invocation.place(), || describe::<L>(invocation.annotation()));
         }
         Some(assumption.holds())
     }
@@ -91,6 +99,7 @@ impl<L: Language> Plugins for Steering<'_, L> {
     }
 
     fn leave_substitute(&mut self, graph: &Ssa, size: usize) {
+        self.callers.pop();
         let Some(inlined) = self.inliner.leave().filter(|inlined| inlined.target.nodes > Some(0)) else { return };
         let options = &self.compilation.journal.options;
         let what = || format!("inlined {} at {}", L::describe(inlined.target.site), describe::<L>(inlined.annotation));
@@ -121,6 +130,14 @@ impl<L: Language> Plugins for Steering<'_, L> {
 
     fn frequency(&mut self, count: u64) -> Option<f32> {
         Some(self.inliner.frequency(count) as f32)
+    }
+
+    fn place(&mut self, annotation: u64) -> Place {
+        // SAFETY: only `Frame::mark` annotates, with a site of a tree that is being decoded.
+        let site = unsafe { &*(annotation as *const L::Site) };
+        let place = L::place(self.request.target.context, site, self.callers.last().copied().unwrap_or(0));
+        self.compilation.places.borrow_mut().insert(annotation, place);
+        place
     }
 
     fn note_bailout(&mut self, annotation: u64) {
