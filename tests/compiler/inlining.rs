@@ -129,6 +129,23 @@ fn recursion_is_inlined_a_bounded_number_of_times() {
 }
 
 #[test]
+fn the_base_case_of_a_recursion_is_inlined_where_the_arguments_decide_it() {
+    let source = |is_leaf: &str| {
+        format!(
+            "local function f(n) calls = calls + 1 if {is_leaf} then return n * 7919 end return f(n - 1) + f(n - 2) ~ 104729 end
+            calls, leaves = 0, {{[0] = true, true}}
+            print(f(16), calls)"
+        )
+    };
+    let report = compile("most_recursion=0", &source("n < 2"));
+    report.says(&["inlined stdin:1 at stdin:1: only its early exit"]);
+    assert_eq!([", 7919", ", 104729"].map(|text| report.count(text)), [3, 1]);
+
+    let report = compile("most_recursion=0", &source("leaves[n]"));
+    report.says(&["did not inline stdin:1 at stdin:1: it is recursive"]).never_says("early exit");
+}
+
+#[test]
 fn inlining_stops_at_its_depth() {
     let source = program(1).replace("for i", "local function outer(n) return (caller(n)) end for i");
     let source = source.replace("result = caller", "result = outer");

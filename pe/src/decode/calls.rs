@@ -1,6 +1,6 @@
 //! Invocations: devirtualized, replaced by a plugin, folded, inlined, or left as calls.
 
-use super::{Decoder, Inline, Invocation, Path, Paths};
+use super::{Decoder, Inline, Invocation, Path, Paths, early_exits::Partial};
 use crate::{
     Bailout, Function, Kind,
     graph::{Graph, Invoke, Position},
@@ -21,6 +21,9 @@ pub enum Callee {
     Own(&'static Graph),
     /// A plugin's, with the size of its frame if it has one.
     Substitute(&'static Graph, Option<u32>),
+    Partial(Partial),
+    /// The path ends here.
+    Nothing,
 }
 
 /// A scope that waits for an inlined graph.
@@ -72,9 +75,11 @@ impl Decoder<'_> {
                 Inline::Decode => {}
                 Inline::Call => callee = None,
                 Inline::Substitute { function, frame } => {
-                    let graph = Graph::of(function)
-                        .ok_or_else(|| Bailout::Internal(format!("{} has no graph", function.name)))?;
-                    return Ok(Some((Callee::Substitute(graph, frame), arguments)));
+                    return Ok(Some((Callee::Substitute(graph_of(function)?, frame), arguments)));
+                }
+                Inline::EarlyExit { function: substitute, frame } => {
+                    let partial = Partial { own: graph_of(function)?, substitute: graph_of(substitute)?, frame };
+                    return Ok(Some((Callee::Partial(partial), arguments)));
                 }
             }
         }
@@ -85,6 +90,9 @@ impl Decoder<'_> {
             path.receive(&invoke.results, results.iter().copied().map(Word::Constant));
         } else {
             if function.effects.writes_anything {
+                if !function.effects.is_cold && self.stops_probe(path) {
+                    return Ok(Some((Callee::Nothing, arguments)));
+                }
                 self.tally.obstacle = self.tally.obstacle.max(invocation.frequency());
             }
             self.plugins.note_call(&invocation);
@@ -102,18 +110,35 @@ impl Decoder<'_> {
         graph: &'static Graph,
         position: Position,
         callee: Callee,
+        arguments: Vec<Word>,
+        path: Path,
+    ) -> Result<Paths, Bailout> {
+        match callee {
+            Callee::Own(callee) => self.enter(graph, position, callee, arguments, path),
+            Callee::Substitute(callee, frame) => {
+                let outcomes = self.substitute(graph, position, callee, frame, arguments, path)?;
+                self.plugins.leave_substitute(&self.ssa, self.tally.size);
+                Ok(outcomes)
+            }
+            Callee::Partial(callee) => self.inline_early_exit(graph, position, callee, arguments, path),
+            Callee::Nothing => Ok(Paths::new()),
+        }
+    }
+
+    /// Gives the callee a frame of this size, if any, for as long as it runs.
+    pub(super) fn substitute(
+        &mut self,
+        graph: &'static Graph,
+        position: Position,
+        callee: &'static Graph,
+        size: Option<u32>,
         mut arguments: Vec<Word>,
         mut path: Path,
     ) -> Result<Paths, Bailout> {
-        let (callee, size) = match callee {
-            Callee::Own(callee) => return self.enter(graph, position, callee, arguments, path),
-            Callee::Substitute(callee, size) => (callee, size),
-        };
         let frame = size.map(|size| self.new_object(&mut path, Home::Stack, size, self.origin_of(position as u64)));
         arguments.extend(frame);
         let position_of_call = (path.annotation, path.place);
         let mut outcomes = self.enter(graph, position, callee, arguments, path)?;
-        self.plugins.leave_substitute(&self.ssa, self.tally.size);
         for outcome in &mut outcomes {
             (outcome.annotation, outcome.place) = position_of_call;
             if let Some(frame) = frame {
@@ -260,6 +285,10 @@ impl Path {
     fn receive(&mut self, registers: &[u32], words: impl IntoIterator<Item = Word>) {
         registers.iter().zip(words).for_each(|(register, word)| self.registers[*register as usize] = word);
     }
+}
+
+pub fn graph_of(function: &'static Function) -> Result<&'static Graph, Bailout> {
+    Graph::of(function).ok_or_else(|| Bailout::Internal(format!("{} has no graph", function.name)))
 }
 
 /// Calls a function now, if it allows that and every argument is known.

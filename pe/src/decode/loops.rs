@@ -26,6 +26,9 @@ struct Hint {
 impl Decoder<'_> {
     /// Decodes the loop that spans this range, from its head. Gives the paths that leave it.
     pub(super) fn enter_loop(&mut self, unit: Unit, range: Range<Position>, paths: Paths) -> Result<Arrivals, Bailout> {
+        if paths.iter().all(|path| self.stops_probe(path)) {
+            return Ok(Arrivals::new());
+        }
         let origin = self.origin_of(range.start as u64);
         let mut hint = self.hints.0.remove(&origin).unwrap_or_default();
         let mut exits = Arrivals::new();
@@ -53,7 +56,7 @@ impl Decoder<'_> {
     }
 
     /// A copy of the path in a block of its own. Making another abandons this one.
-    fn attempt(&mut self, path: &Path) -> Path {
+    pub(super) fn attempt(&mut self, path: &Path) -> Path {
         let block = self.block(path.block);
         self.terminate(path.block, Terminator::Jump(block, Vec::new()));
         Path { block, ..path.clone() }

@@ -7,6 +7,7 @@
 
 mod aliases;
 mod calls;
+mod early_exits;
 mod escape;
 mod folding;
 mod headers;
@@ -75,7 +76,7 @@ impl Default for Options {
 /// Those constants are valid words of their types. What they point at outlives any run of the code.
 #[allow(unsafe_code)]
 pub unsafe fn decode(root: &'static Function, plugins: &mut dyn Plugins, options: &Options) -> Result<Ssa, Bailout> {
-    let graph = Graph::of(root).ok_or_else(|| Bailout::Internal(format!("{} has no graph", root.name)))?;
+    let graph = calls::graph_of(root)?;
     let (blocks, values, states) = Default::default();
     let mut decoder = Decoder {
         ssa: Ssa { root, blocks, values, states, lent: 0 },
@@ -88,6 +89,7 @@ pub unsafe fn decode(root: &'static Function, plugins: &mut dyn Plugins, options
         methods: HashMap::new(),
         callers: Vec::new(),
         spare_registers: Vec::new(),
+        stopped: None,
         origin: 0,
         annotation: 0,
         place: 0,
@@ -133,6 +135,8 @@ struct Decoder<'a> {
     callers: Vec<calls::Caller>,
     /// Register files to use again.
     spare_registers: Vec<Vec<Word>>,
+    /// During a probe for an early exit, the blocks in which paths have been stopped.
+    stopped: Option<Vec<Block>>,
     /// Names the current scope by the invocations that lead to it.
     origin: u64,
     /// The latest of any path.

@@ -23,6 +23,9 @@ pub trait Plugins {
     /// The innermost substitute has been decoded. The graph is unfinished, and has this size.
     fn leave_substitute(&mut self, _graph: &Ssa, _size: usize) {}
 
+    /// The innermost substitute is not used after all, since it has no early exit.
+    fn abandon_substitute(&mut self) {}
+
     /// An invocation stays a call of native code.
     fn note_call(&mut self, _invocation: &Invocation) {}
 
@@ -58,6 +61,13 @@ pub enum Inline {
         function: &'static Function,
         /// If given, the function takes one more word: the address of a virtual frame of so many bytes, which lasts
         /// until it returns.
+        frame: Option<u32>,
+    },
+    /// As `Substitute` for the arguments with which it returns without a loop or a call, and as `Decode` for the others.
+    EarlyExit {
+        /// A `#[graph]` function.
+        function: &'static Function,
+        /// The bytes of its virtual frame.
         frame: Option<u32>,
     },
 }

@@ -186,7 +186,7 @@ impl Decoder<'_> {
     }
 
     /// Branches. Gives the path on which the condition is as said, and keeps the other.
-    fn fork(&mut self, path: &mut Path, condition: Value, is: bool) -> Path {
+    pub(super) fn fork(&mut self, path: &mut Path, condition: Value, is: bool) -> Path {
         let (holds, fails) = self.branch(path.block, condition);
         let mut other = path.clone();
         (other.block, path.block) = if is { (holds, fails) } else { (fails, holds) };

@@ -102,6 +102,11 @@ impl Op {
             || matches!(self, SignedToFloat | UnsignedToFloat | FloatToSigned | FloatToUnsigned)
     }
 
+    /// Whether the machine's instruction relies on the checks before it.
+    pub fn may_trap(self) -> bool {
+        matches!(self, Op::SignedDiv | Op::SignedRem | Op::UnsignedDiv | Op::UnsignedRem)
+    }
+
     pub fn is_commutative(self) -> bool {
         matches!(self, Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Equal)
     }

@@ -24,12 +24,26 @@ pub struct Inlined<'a, L: Language> {
     /// The size of the graph before it, and what was left of the budget unless it is trivial.
     start: usize,
     room: Option<usize>,
+    extent: Extent,
 }
+
+/// How much of a callee is inlined.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Whole,
+    /// Its base case, if it has one. It is called for the rest.
+    EarlyExit,
+}
+
+pub const RECURSIVE: &str = "it is recursive";
 
 impl<L: Language> Inlined<'_, L> {
     /// What it has cost, given the size of the graph after it.
     pub fn account(&self, size: usize) -> String {
         let (nodes, added) = (self.target.nodes.unwrap_or_default(), size.saturating_sub(self.start));
+        if self.extent == Extent::EarlyExit {
+            return format!("only its early exit, which added {added}, since {RECURSIVE}");
+        }
         let reason = self.room.map_or_else(|| "it is trivial".into(), |room| format!("there was room for {room}"));
         format!("{nodes} nodes added {added}, and {reason}")
     }
@@ -37,8 +51,14 @@ impl<L: Language> Inlined<'_, L> {
 
 impl<'a, L: Language> Inliner<'a, L> {
     pub fn new(root: &'a CallTarget<L>, entries: u64, tier: Tier) -> Self {
-        let chain =
-            vec![Inlined { target: root, annotation: 0, weight: 1.0 / entries.max(1) as f64, start: 0, room: None }];
+        let chain = vec![Inlined {
+            target: root,
+            annotation: 0,
+            weight: 1.0 / entries.max(1) as f64,
+            start: 0,
+            room: None,
+            extent: Extent::Whole,
+        }];
         Inliner { tuning: &root.runtime.journal.options.tuning, tier, chain }
     }
 
@@ -54,7 +74,7 @@ impl<'a, L: Language> Inliner<'a, L> {
         site: &DirectCall,
         size: usize,
         annotation: u64,
-    ) -> Result<(), &'static str> {
+    ) -> Result<Extent, &'static str> {
         let (tuning, nodes, frequency) = (self.tuning, target.nodes.unwrap_or_default(), self.frequency(site.calls()));
         let copies = self.chain.iter().filter(|link| std::ptr::eq(link.target, target)).count();
         let is_trivial = nodes <= tuning.trivial_tree && copies == 0 && size < TRIVIAL_BUDGETS * tuning.hot_budget;
@@ -63,13 +83,16 @@ impl<'a, L: Language> Inliner<'a, L> {
         let budget = ((tuning.budget as f64 * frequency.powf(0.25)) as usize).min(tuning.hot_budget);
         let room = budget.saturating_sub(size);
 
+        let extent = if copies > tuning.most_recursion { Extent::EarlyExit } else { Extent::Whole };
+
         let always = [
             (self.chain.len() > tuning.deepest_inlining, "inlining is too deep"),
             (nodes > 0 && target.calls.get() == 0, "it has never run"),
         ];
         let unless_trivial = [
             (self.tier == Tier::Quick, "this is the quick tier"),
-            (copies > tuning.most_recursion, "it is recursive"),
+            (self.chain.iter().any(|link| link.extent == Extent::EarlyExit), RECURSIVE),
+            (extent == Extent::EarlyExit && nodes > tuning.small_tree, RECURSIVE),
             (frequency < tuning.rare, "the site is rare"),
             (!is_frequent && nodes > tuning.small_tree, "it is too large for a site that is not frequent"),
         ];
@@ -81,8 +104,15 @@ impl<'a, L: Language> Inliner<'a, L> {
             return Err(reason);
         }
         let weight = frequency / target.calls.get().max(1) as f64;
-        self.chain.push(Inlined { target, annotation, weight, start: size, room: (!is_trivial).then_some(room) });
-        Ok(())
+        self.chain.push(Inlined {
+            target,
+            annotation,
+            weight,
+            start: size,
+            room: (!is_trivial).then_some(room),
+            extent,
+        });
+        Ok(extent)
     }
 
     /// Gives the innermost target, unless that is the root.

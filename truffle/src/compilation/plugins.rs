@@ -1,12 +1,16 @@
 //! How the framework steers the decoder.
 #![allow(unsafe_code, reason = "constant words are the references that claimed functions take")]
 
-use super::{Compilation, Request, Tier, driver::describe, inlining::Inliner};
+use super::{
+    Compilation, Request, Tier,
+    driver::describe,
+    inlining::{Extent, Inliner, RECURSIVE},
+};
 use crate::{Assumption, CallTarget, DirectCall, Event, Frame, Language};
 use hashbrown::HashSet;
 use std::{ptr, rc::Rc};
 use trufa_pe::{
-    Function, Place, Ssa,
+    Place, Ssa,
     decode::{Inline, Invocation, Plugins},
     function,
 };
@@ -46,24 +50,27 @@ impl<'a, L: Language> Steering<'a, L> {
         let (target, site) =
             unsafe { (argument::<CallTarget<L>>(invocation, 0)?, argument::<DirectCall>(invocation, 1)?) };
         target.nodes?;
-        if let Err(refusal) = self.inliner.enter(target, site, invocation.size(), invocation.annotation()) {
-            self.compilation.journal.count(|statistics| *statistics.refusals.entry(refusal).or_default() += 1);
-            self.say(self.compilation.journal.options.trace.inlining, || {
-                format!(
-                    "did not inline {} at {}: {refusal}",
-                    L::describe(target.site),
-                    describe::<L>(invocation.annotation())
-                )
-            });
-            if self.compilation.tier == Tier::Full {
-                let callee = L::place(target.context, target.site, invocation.place());
-                self.compilation.journal.tell(Event::NotInlined { at: invocation.place(), callee, reason: refusal });
-            }
-            return None;
-        }
-        self.callers.push(invocation.place());
+        let (annotation, place) = (invocation.annotation(), invocation.place());
+        let extent = self.inliner.enter(target, site, invocation.size(), annotation);
+        let extent = extent.inspect_err(|reason| self.refuse(target, annotation, place, reason)).ok()?;
+        self.callers.push(place);
         self.compilation.inlined.borrow_mut().push((&target.unit).into());
-        Some(substitute(function!(CallTarget::<L>::run), target))
+        let (function, frame) = (function!(CallTarget::<L>::run), frame_of(target));
+        Some(match extent {
+            Extent::Whole => Inline::Substitute { function, frame },
+            Extent::EarlyExit => Inline::EarlyExit { function, frame },
+        })
+    }
+
+    fn refuse(&mut self, target: &CallTarget<L>, annotation: u64, at: Place, reason: &'static str) {
+        self.compilation.journal.count(|statistics| *statistics.refusals.entry(reason).or_default() += 1);
+        self.say(self.compilation.journal.options.trace.inlining, || {
+            format!("did not inline {} at {}: {reason}", L::describe(target.site), describe::<L>(annotation))
+        });
+        if self.compilation.tier == Tier::Full {
+            let callee = L::place(target.context, target.site, at);
+            self.compilation.journal.tell(Event::NotInlined { at, callee, reason });
+        }
     }
 
     fn assume(&self, invocation: &Invocation) -> Option<bool> {
@@ -92,7 +99,7 @@ impl<L: Language> Plugins for Steering<'_, L> {
 
     fn inline(&mut self, invocation: &Invocation) -> Inline {
         match invocation.function().claim() {
-            Some("root") => substitute(self.request.body, self.request.target),
+            Some("root") => Inline::Substitute { function: self.request.body, frame: frame_of(self.request.target) },
             Some("call") => self.inline_call(invocation).unwrap_or(Inline::Decode),
             _ => Inline::Decode,
         }
@@ -105,6 +112,12 @@ impl<L: Language> Plugins for Steering<'_, L> {
         let what = || format!("inlined {} at {}", L::describe(inlined.target.site), describe::<L>(inlined.annotation));
         self.say(options.trace.inlining, || format!("{}: {}", what(), inlined.account(size)));
         self.compilation.journal.print(options.dump.inlining, || format!("{}\n{graph}", what()));
+    }
+
+    fn abandon_substitute(&mut self) {
+        if let Some((abandoned, place)) = self.inliner.leave().zip(self.callers.pop()) {
+            self.refuse(abandoned.target, abandoned.annotation, place, RECURSIVE);
+        }
     }
 
     fn note_call(&mut self, invocation: &Invocation) {
@@ -148,8 +161,8 @@ impl<L: Language> Plugins for Steering<'_, L> {
     }
 }
 
-fn substitute<L: Language>(function: &'static Function, target: &CallTarget<L>) -> Inline {
-    Inline::Substitute { function, frame: Some(Frame::<L>::bytes(target.slots) as u32) }
+fn frame_of<L: Language>(target: &CallTarget<L>) -> Option<u32> {
+    Some(Frame::<L>::bytes(target.slots) as u32)
 }
 
 /// # Safety
