@@ -5,23 +5,26 @@
 
 pub mod calls;
 pub mod control;
-mod operand;
+pub mod operand;
 pub mod operators;
 mod packing;
+pub mod pairs;
 pub mod tables;
 pub mod variables;
 
 pub use calls::{Builtin, Call, intrinsic, native};
-pub use operand::{Operand, Order, Pair};
+pub use operand::Operand;
+pub(crate) use pairs::with_operands;
+pub use pairs::{Operands, Order, Pair};
 
 use crate::runtime::{Frame, Outcome, Results};
 use packing::Packed;
-use std::fmt::Debug;
+use std::{any::Any, fmt::Debug};
 use trufa_pe::{Flat, graph};
 
 /// What nearly every node needs.
 pub mod prelude {
-    pub use super::{Expression, Flow, Multiple, Operand, Pair, Statement};
+    pub use super::{Expression, Flow, Multiple, Operand, Operands, Statement};
     pub use crate::{
         heap::Gc,
         runtime::{Event, Frame, Outcome, Results, Site, Unwind},
@@ -45,7 +48,7 @@ pub trait Multiple: Debug {
 }
 
 #[graph(dyn)]
-pub trait Statement: Debug {
+pub trait Statement: Any + Debug {
     #[packed(Packed, packing::pack_flow, packing::unpack_flow)]
     fn execute(&self, frame: Frame) -> Outcome<Flow>;
 }

@@ -50,57 +50,62 @@ impl Operand {
     pub fn as_constant(&self) -> Option<Value> {
         (self.form == Form::Constant).then_some(self.constant)
     }
+
+    pub fn as_slot(&self) -> Option<Slot> {
+        (self.form == Form::Slot).then_some(self.slot)
+    }
+
+    /// Any operand can be evaluated through a virtual call.
+    pub fn into_node(self) -> Node {
+        Node(if self.form == Form::Node { self.node } else { Box::new(self) })
+    }
 }
 
 #[graph]
-impl Operand {
+impl Expression for Operand {
     #[inline(always)]
-    pub fn evaluate(&self, frame: Frame) -> Outcome {
-        if self.form == Form::Slot {
-            Ok(frame.get(self.slot))
-        } else if self.form == Form::Node {
+    fn evaluate(&self, frame: Frame) -> Outcome {
+        if self.form == Form::Node {
             self.node.evaluate(frame)
+        } else if self.form == Form::Slot {
+            Ok(frame.get(self.slot))
         } else {
             Ok(self.constant)
         }
     }
 }
 
-/// Two operands, and how the first survives the second.
+/// An operand that is known to be a local. This and the next two save the test of the form.
 #[derive(Debug)]
-pub struct Pair {
-    pub left: Operand,
-    pub right: Operand,
-    pub order: Order,
-}
+pub struct Local(pub Slot);
 
-#[derive(Clone, Copy, Debug, Flat)]
-pub enum Order {
-    /// The first is a constant, or the second calls nothing.
-    Plain,
-    Parked(Slot),
-    /// The first is a local. It is read after the second has had its chance to assign it, if only through `debug`.
-    Reversed,
+#[derive(Debug)]
+pub struct Constant(pub Value);
+
+#[derive(Debug)]
+pub struct Node(pub Box<dyn Expression>);
+
+#[graph]
+impl Expression for Local {
+    #[inline(always)]
+    fn evaluate(&self, frame: Frame) -> Outcome {
+        Ok(frame.get(self.0))
+    }
 }
 
 #[graph]
-impl Pair {
+impl Expression for Constant {
     #[inline(always)]
-    pub fn evaluate(&self, frame: Frame) -> Outcome<(Value, Value)> {
-        match self.order {
-            Order::Plain => Ok((self.left.evaluate(frame)?, self.right.evaluate(frame)?)),
-            Order::Parked(slot) => {
-                let left = self.left.node.evaluate(frame)?;
-                frame.set(slot, left);
-                let right = self.right.node.evaluate(frame)?;
-                frame.release(slot);
-                Ok((left, right))
-            }
-            Order::Reversed => {
-                let right = self.right.node.evaluate(frame)?;
-                Ok((self.left.evaluate(frame)?, right))
-            }
-        }
+    fn evaluate(&self, _frame: Frame) -> Outcome {
+        Ok(self.0)
+    }
+}
+
+#[graph]
+impl Expression for Node {
+    #[inline(always)]
+    fn evaluate(&self, frame: Frame) -> Outcome {
+        self.0.evaluate(frame)
     }
 }
 

@@ -38,7 +38,7 @@ pub struct Access {
     is_guarded: bool,
     is_singleton: bool,
     index: Final<usize>,
-    /// The table holds it, so it is not traced here.
+    /// The value of a key that is constant or absent. The table holds it, so it is not traced here.
     constant: Final<Value>,
     /// The same key in the class.
     inherited: Final<Option<Gc<Access>>>,
@@ -72,12 +72,24 @@ impl Access {
     /// `rawget`, from a table of the shape.
     #[inline(always)]
     pub fn own(&self, table: Gc<Table>) -> Value {
-        match self.place() {
-            Place::Inline => table.inline_field(self.index.get()),
-            Place::Overflow => table.overflow_field(self.index.get()),
-            Place::Absent => Value::NIL,
-            Place::Constant => self.constant.get(),
-            Place::Hashed => table.get_hashed(Value::string(self.key)),
+        match self.field(table) {
+            Some(value) => value,
+            None => table.get_hashed(Value::string(self.key)),
+        }
+    }
+
+    /// The same, unless the key is for the hash part.
+    #[inline(always)]
+    pub fn field(&self, table: Gc<Table>) -> Option<Value> {
+        let place = self.place();
+        if place == Place::Inline {
+            Some(table.inline_field(self.index.get()))
+        } else if place as u8 > Place::Hashed as u8 {
+            Some(self.constant.get())
+        } else if place == Place::Overflow {
+            Some(table.overflow_field(self.index.get()))
+        } else {
+            None
         }
     }
 
@@ -205,6 +217,7 @@ impl Access {
     /// Finds the key's place anew.
     pub(super) fn locate(&self) {
         let (shape, position) = (self.shape, self.shape.position(self.key));
+        self.constant.set(Value::NIL);
         let (place, index) = match position {
             _ if self.is_singleton && !self.varies.get() => {
                 let value = shape.table.get().map_or(Value::NIL, |table| table.get_field(self.key));

@@ -159,14 +159,15 @@ impl Table {
     #[inline(always)]
     pub fn length(&self) -> i64 {
         let border = &self.elements.get().border;
-        let mut guess = border.0.get() as usize;
-        if self.is_filled(guess + 1) {
-            guess += 1;
-        } else if guess > 0 && !self.is_filled(guess) {
-            guess -= 1;
-        }
-        let may_go_on = self.is_filled(guess + 1) || (guess + 1 >= self.capacity() && self.hash.get().is_some());
-        if may_go_on || (guess > 0 && !self.is_filled(guess)) {
+        let last = border.0.get() as usize;
+        let (guess, is_wrong) = if self.is_filled(last + 1) {
+            (last + 1, self.is_filled(last + 2))
+        } else if self.is_filled(last) | (last == 0) {
+            (last, false)
+        } else {
+            (last - 1, !self.is_filled(last - 1) & (last > 1))
+        };
+        if is_wrong | ((guess + 1 >= self.capacity()) & self.hash.get().is_some()) {
             return self.search_border();
         }
         border.0.set(guess as u32);

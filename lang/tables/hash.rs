@@ -130,7 +130,7 @@ impl Entries {
 #[graph]
 impl Table {
     #[boundary(reads)]
-    #[inline]
+    #[inline(never)]
     pub(super) fn get_hashed(&self, key: Value) -> Value {
         let found = self.hash.get().and_then(|hash| hash.used()[hash.find(key)?].get().pair());
         found.map_or(Value::NIL, |(_, value)| value)

@@ -10,6 +10,7 @@ use crate::{
         Operand, Order, Pair, Statement,
         tables::{FieldWriter, SetField, SetIndex},
         variables::{Sequence, SetCaptured, SetLocal, SetLocals},
+        with_operands,
     },
     runtime::{Event, Name},
     syntax::ast::{self, Line, LocalId, Target, Text},
@@ -202,6 +203,7 @@ impl Translator<'_> {
         line: Line,
     ) -> Box<dyn Statement> {
         let site = self.operation_site(line, Event::NewIndex, [object]);
-        Box::new(SetField { operands, writer: FieldWriter::new(self.string(name), defines, site) })
+        let writer = FieldWriter::new(self.string(name), defines, site);
+        with_operands!(operands, |operands| Box::new(SetField { operands, writer }))
     }
 }

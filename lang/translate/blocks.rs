@@ -49,21 +49,19 @@ impl Translator<'_> {
         if segments.len() == 1 {
             return segments.remove(0).body.steps;
         }
-        [Step { site, statement: Box::new(Segments(segments.into())) }].into()
+        [Step::new(site, Box::new(Segments(segments.into())))].into()
     }
 
     fn goto_loop(&mut self, rest: Rest) -> Box<[Step]> {
         let (before, resumption) = (self.site(NO_LINE), self.push());
-        let start = Step {
-            site: before,
-            statement: Box::new(SetLocal { slot: resumption, value: Operand::constant(Value::integer(0)) }),
-        };
+        let start =
+            Step::new(before, Box::new(SetLocal { slot: resumption, value: Operand::constant(Value::integer(0)) }));
         self.loops += 1;
         let (site, segments) = (self.site(NO_LINE), self.segments(rest));
         self.loops -= 1;
         let live = segments.iter().map(|segment| segment.site.live).max().expect("there is a segment");
         let body = GotoLoop { back_edge: segments[1].site.clone(), segments: Segments(segments.into()), resumption };
-        [start, Step { site, statement: Box::new(Loop::new(self.vm.runtime, body, live)) }].into()
+        [start, Step::new(site, Box::new(Loop::new(self.vm.runtime, body, live)))].into()
     }
 
     /// Gives the statements up to the first to-be-closed declaration, those in its scope, and the labels at the end.
@@ -108,7 +106,7 @@ impl Translator<'_> {
             Storage::Slot(slot) => slot,
             Storage::Cell(captured) => {
                 let (site, slot) = (self.site(NO_LINE), self.push());
-                steps.push(Step { site, statement: Box::new(SetLocal { slot, value: Operand::node(captured) }) });
+                steps.push(Step::new(site, Box::new(SetLocal { slot, value: Operand::node(captured) })));
                 slot
             }
         };
@@ -116,7 +114,7 @@ impl Translator<'_> {
         let statement = self.nested_statement(|this| {
             Box::new(this.closing(slot, this.variable_name(variable), line, inner.last_line, |this| this.rest(inner)))
         });
-        steps.push(Step { site, statement });
+        steps.push(Step::new(site, statement));
     }
 
     pub(super) fn closing<Body>(

@@ -2,7 +2,7 @@
 
 use super::{Translator, expressions::Term, lines::NO_LINE};
 use crate::{
-    nodes::{calls::List, operators::*},
+    nodes::{calls::List, operators::*, with_operands},
     runtime::Event,
     syntax::ast::{self, BinaryOperator, UnaryOperator},
 };
@@ -42,7 +42,8 @@ impl Translator<'_> {
 
     fn apply<O: Operator>(&mut self, event: Event, left: Term, operation: &ast::Operation) -> Term {
         let (operands, names) = self.pair(left, &operation.operand, operation.line);
-        Term::node(Binary::<O>::new(operands, self.operation_site(operation.line, event, names)), None)
+        let site = self.operation_site(operation.line, event, names);
+        with_operands!(operands, |operands| Term::node(Binary::<O, _>::new(operands, site), None))
     }
 
     pub(super) fn unary(&mut self, unary: &ast::Unary) -> Term {

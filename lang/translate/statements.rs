@@ -13,7 +13,7 @@ impl Translator<'_> {
     pub(super) fn step(&mut self, statement: &ast::Statement) -> Step {
         let site = self.step_site(self.statement_line(statement));
         self.nodes += 1;
-        Step { site, statement: self.nested_statement(|this| this.statement(statement)) }
+        Step::new(site, self.nested_statement(|this| this.statement(statement)))
     }
 
     fn statement(&mut self, statement: &ast::Statement) -> Box<dyn Statement> {
@@ -60,14 +60,14 @@ impl Translator<'_> {
 
     /// The reference makes the jump part of the test, so hooks see no line for it.
     fn conditional_break(&mut self, condition: &ast::Condition) -> Arm {
-        let steps = [Step { site: self.site(NO_LINE), statement: Box::new(Jump(None)) }].into();
+        let steps = [Step::new(self.site(NO_LINE), Box::new(Jump(None)))].into();
         Arm { condition: self.condition(condition), body: Block { steps, first: None } }
     }
 
     /// `if condition then break end`.
     pub(super) fn until(&mut self, condition: &ast::Condition) -> Step {
         let arms = [self.conditional_break(condition)].into();
-        Step { site: self.site(NO_LINE), statement: Box::new(If { arms, otherwise: Block::default() }) }
+        Step::new(self.site(NO_LINE), Box::new(If { arms, otherwise: Block::default() }))
     }
 }
 

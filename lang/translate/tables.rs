@@ -4,8 +4,10 @@ use super::{Translator, expressions::Term, lines::NO_LINE};
 use crate::{
     nodes::{
         Operand, Statement,
+        operand::Local,
         tables::{AppendItems, Constructor, Field, FieldReader, Index, RawStore},
         variables::{Sequence, SetLocal},
+        with_operands,
     },
     runtime::Event,
     syntax::ast::{self, Line, Text},
@@ -19,17 +21,18 @@ impl Translator<'_> {
     pub(super) fn field(&mut self, object: Term, name: &Text, line: Line) -> Term {
         let (field_name, object) = (object.field_name(name.clone()), self.leading_to(line, object));
         let reader = FieldReader::new(self.string(name), self.operation_site(line, Event::Index, [object.name]));
-        Term::node(Field { object: object.operand, reader }, field_name)
+        match object.operand.as_slot() {
+            Some(slot) => Term::node(Field { object: Local(slot), reader }, field_name),
+            None => Term::node(Field { object: object.operand.into_node(), reader }, field_name),
+        }
     }
 
     pub(super) fn index(&mut self, object: Term, key: &ast::Expression, line: Line) -> Term {
         let is_small_integer = matches!(key, ast::Expression::Integer(0..=255));
         let name = object.field_name(if is_small_integer { &b"integer index"[..] } else { b"?" }.into());
         let (operands, [object, _]) = self.pair(object, key, line);
-        Term::node(
-            Index { operands, reader: Default::default(), site: self.operation_site(line, Event::Index, [object]) },
-            name,
-        )
+        let (reader, site) = (Default::default(), self.operation_site(line, Event::Index, [object]));
+        with_operands!(operands, |operands| Term::node(Index { operands, reader, site }, name))
     }
 
     pub(super) fn constructor(&mut self, table: &ast::Table) -> Operand {
@@ -74,13 +77,9 @@ impl Translator<'_> {
                 ast::Field::Keyed { key, value, line } => {
                     let (name, key) =
                         (name_of(field).filter(|_| keyed <= MOST_FIELDS).map(|name| self.string(name)), self.term(key));
-                    Box::new(RawStore {
-                        table,
-                        operands: self.pair(key, value, *line).0,
-                        name,
-                        writer: Default::default(),
-                        site: self.site(*line),
-                    })
+                    let (operands, writer, site) =
+                        (self.pair(key, value, *line).0, Default::default(), self.site(*line));
+                    with_operands!(operands, |operands| Box::new(RawStore { table, operands, name, writer, site }))
                 }
             });
         }

@@ -81,14 +81,19 @@ impl<L: Language> CallTarget<L> {
         self.unit.set_delayed(is_delayed);
     }
 
+    /// The calls after which a site should ask whether to [split](Self::should_split) the target.
+    pub fn split_threshold(&self) -> u64 {
+        let options = &self.runtime.journal.options;
+        if options.jit == Jit::Eager { 1 } else { options.tuning.split_threshold }
+    }
+
     /// Whether a site that has made so many calls should get a copy of the tree, given that the tree is polymorphic.
     /// It is true only once for a site, and is traced then.
     pub fn should_split(&self, site: &DirectCall, position: &L::Site) -> bool {
-        let (journal, tuning) = (&self.runtime.journal, &self.runtime.journal.options.tuning);
-        let threshold = if journal.options.jit == Jit::Eager { 1 } else { tuning.split_threshold };
-        let is_shared = self.calls.get() > site.calls();
-        let should =
-            site.calls() == threshold && is_shared && self.nodes.is_some_and(|nodes| self.runtime.may_split(nodes));
+        let (journal, is_shared) = (&self.runtime.journal, self.calls.get() > site.calls());
+        let should = site.calls() == self.split_threshold()
+            && is_shared
+            && self.nodes.is_some_and(|nodes| self.runtime.may_split(nodes));
         journal.count(|statistics| statistics.splits += u64::from(should));
         journal.print(should && journal.options.trace.splitting, || {
             format!(
@@ -300,10 +305,9 @@ impl DirectCall {
     pub fn count(&self) {
         self.calls.add(1);
     }
-}
 
-impl DirectCall {
     /// How many calls the interpreter and quick code have made here.
+    #[inline(always)]
     pub fn calls(&self) -> u64 {
         self.calls.get()
     }

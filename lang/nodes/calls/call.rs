@@ -37,7 +37,7 @@ impl Invocation {
         frame.set(base, callee);
         if let Some(method) = self.callable.method.as_ref() {
             let object = callee;
-            callee = method.read(frame, object)?;
+            callee = method.look_up(frame, object)?;
             frame.set(base, callee);
             frame.set(base.plus(1), object);
         }

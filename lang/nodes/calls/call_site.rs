@@ -25,6 +25,7 @@ struct Row {
     /// The prototype, or this site's own copy of it.
     own: Final<Gc<Prototype>>,
     direct: DirectCall,
+    split_threshold: u64,
 }
 
 #[graph]
@@ -66,7 +67,7 @@ impl CallSite {
             Some(row) if is_known => (&self.any, row.own.get()),
             Some(row) => {
                 self.any.count();
-                if in_interpreter() && prototype.site.definition.is_polymorphic.get() {
+                if in_interpreter() && row.direct.calls() == row.split_threshold {
                     row.consider_splitting(frame.context(), site);
                 }
                 (&row.direct, row.own.get())
@@ -101,6 +102,7 @@ impl CallSite {
                 prototype: site.definition.keep(prototype),
                 own: Final::new(own.unwrap_or(prototype)),
                 direct: DirectCall::default(),
+                split_threshold: prototype.target.split_threshold(),
             }
         })
     }
@@ -110,11 +112,14 @@ impl CallSite {
 impl Row {
     /// Code that has the shared tree here stays right.
     #[boundary(writes(Row))]
-    #[inline(never)]
+    #[cold]
     fn consider_splitting(&self, vm: &'static crate::runtime::Vm, site: &Site) {
         let may_split =
             self.own.get() == self.prototype && self.prototype.splitter.is_some() && !site.definition.is_copy;
-        if may_split && self.prototype.target.should_split(&self.direct, site) {
+        if may_split
+            && self.prototype.definition().is_polymorphic.get()
+            && self.prototype.target.should_split(&self.direct, site)
+        {
             self.own.set(self.prototype.split(vm, &site.definition).unwrap_or(self.prototype));
         }
     }

@@ -1,6 +1,7 @@
 //! A run of statements.
 
-use crate::nodes::prelude::*;
+use crate::nodes::{prelude::*, variables::SetLocal};
+use std::any::Any;
 
 /// The slots from `first` on are its own.
 #[derive(Debug, Default)]
@@ -9,11 +10,23 @@ pub struct Block {
     pub first: Option<Slot>,
 }
 
-/// A statement, and where hooks see it start.
+/// A statement, and where hooks see it start. It has one of the two kinds of statement.
 #[derive(Debug)]
 pub struct Step {
-    pub site: Site,
-    pub statement: Box<dyn Statement>,
+    site: Site,
+    /// The commonest kind is held as it is, which spares the interpreter a call.
+    assignment: Option<SetLocal>,
+    other: Option<Box<dyn Statement>>,
+}
+
+impl Step {
+    pub fn new(site: Site, statement: Box<dyn Statement>) -> Step {
+        if (&*statement as &dyn Any).is::<SetLocal>() {
+            Step { site, assignment: (statement as Box<dyn Any>).downcast().ok().map(|boxed| *boxed), other: None }
+        } else {
+            Step { site, assignment: None, other: Some(statement) }
+        }
+    }
 }
 
 #[graph]
@@ -23,9 +36,13 @@ impl Block {
     pub fn run(&self, frame: Frame) -> Outcome<Flow> {
         for step in &self.steps {
             step.site.step(frame)?;
-            match step.statement.execute(frame) {
-                Ok(Flow::Next) => {}
-                other => return other,
+            if let Some(statement) = step.other.as_ref() {
+                match statement.execute(frame) {
+                    Ok(Flow::Next) => {}
+                    other => return other,
+                }
+            } else if let Some(assignment) = step.assignment.as_ref() {
+                assignment.assign(frame)?;
             }
         }
         if !trufa_pe::in_interpreter()

@@ -62,22 +62,22 @@ impl Operation<'_> {
 }
 
 #[derive(Debug)]
-pub struct Binary<O> {
+pub struct Binary<O, P> {
     operator: O,
     cases: Cases,
-    operands: Pair,
+    operands: P,
     overloads: Lazy<Overloads>,
     site: Site,
 }
 
-impl<O: Operator> Binary<O> {
-    pub fn new(operands: Pair, site: Site) -> Self {
+impl<O: Operator, P: Operands> Binary<O, P> {
+    pub fn new(operands: P, site: Site) -> Self {
         Binary { operator: O::default(), cases: Cases::default(), operands, overloads: Lazy::default(), site }
     }
 }
 
 #[graph]
-impl<O: Operator> Expression for Binary<O> {
+impl<O: Operator, P: Operands> Expression for Binary<O, P> {
     fn evaluate(&self, frame: Frame) -> Outcome {
         let (a, b) = self.operands.evaluate(frame)?;
         self.operator.dispatch(&self.cases, Operation { frame, site: &self.site, overloads: &self.overloads }, a, b)

@@ -137,10 +137,10 @@ fn append_batch(vm: &Vm, table: Gc<Table>, first: usize, last: usize, items: Arg
 
 /// In any other constructor, a keyed field.
 #[derive(Debug)]
-pub struct RawStore {
+pub struct RawStore<P> {
     pub table: Slot,
     /// The key and the value.
-    pub operands: Pair,
+    pub operands: P,
     /// The key again, if it is to be a field of the shape.
     pub name: Option<Gc<Str>>,
     pub writer: IndexWriter,
@@ -148,7 +148,7 @@ pub struct RawStore {
 }
 
 #[graph]
-impl Statement for RawStore {
+impl<P: Operands> Statement for RawStore<P> {
     #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         let (key, value) = self.operands.evaluate(frame)?;

@@ -7,7 +7,7 @@ use crate::{
     tables::{Lookup, Table},
     values::Str,
 };
-use trufa_pe::boundary;
+use trufa_pe::{boundary, in_interpreter};
 
 #[derive(Debug)]
 pub struct FieldReader {
@@ -27,7 +27,27 @@ impl FieldReader {
 #[graph]
 impl FieldReader {
     #[inline(always)]
-    pub fn read(&self, frame: Frame, mut object: Value) -> Outcome {
+    pub fn read(&self, frame: Frame, object: Value) -> Outcome {
+        if in_interpreter()
+            && let Some(table) = object.as_table()
+            && let Some(access) = self.cache.known(table)
+            && let Some(value) = access.field(table)
+            && !value.is_nil()
+        {
+            return Ok(value);
+        }
+        self.search(frame, object)
+    }
+
+    /// The interpreter finds a table's own field without coming here, and so without saving a register.
+    #[inline(never)]
+    fn search(&self, frame: Frame, object: Value) -> Outcome {
+        self.look_up(frame, object)
+    }
+
+    /// As `read`, for a key that is likely to be inherited.
+    #[inline(always)]
+    pub fn look_up(&self, frame: Frame, mut object: Value) -> Outcome {
         if let Some(table) = object.as_table() {
             match self.cache.read(frame.context(), &self.site, table, self.key) {
                 Lookup::Found(value) => return Ok(value),
@@ -39,13 +59,13 @@ impl FieldReader {
 }
 
 #[derive(Debug)]
-pub struct Field {
-    pub object: Operand,
+pub struct Field<Object> {
+    pub object: Object,
     pub reader: FieldReader,
 }
 
 #[graph]
-impl Expression for Field {
+impl<Object: Expression> Expression for Field<Object> {
     fn evaluate(&self, frame: Frame) -> Outcome {
         self.reader.read(frame, self.object.evaluate(frame)?)
     }
@@ -140,13 +160,13 @@ fn write_any(vm: &Vm, table: Gc<Table>, key: Gc<Str>, value: Value) -> bool {
 
 /// `object.name = value`.
 #[derive(Debug)]
-pub struct SetField {
-    pub operands: Pair,
+pub struct SetField<P> {
+    pub operands: P,
     pub writer: FieldWriter,
 }
 
 #[graph]
-impl Statement for SetField {
+impl<P: Operands> Statement for SetField<P> {
     #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         let (object, value) = self.operands.evaluate(frame)?;

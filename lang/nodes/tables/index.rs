@@ -2,7 +2,7 @@
 
 use super::inheritance::Inheritance;
 use crate::{nodes::prelude::*, tables::Table};
-use trufa_pe::is_constant;
+use trufa_pe::{in_interpreter, is_constant};
 use trufa_truffle::ValueProfile;
 
 /// The caches of one read.
@@ -31,6 +31,23 @@ impl IndexReader {
                 return Ok(value);
             }
         }
+        self.inherit(frame, site, object, key)
+    }
+
+    /// The interpreter's short way to an element that is there. It calls nothing, and so saves no register.
+    #[inline(always)]
+    fn read_element(&self, object: Value, key: Value) -> Option<Value> {
+        let table = object.as_table()?;
+        let value = table.element(key.as_integer()?)?;
+        if value.is_nil() || table.metatable().is_some() || !self.element_type.admits(value.tag() as usize) {
+            None
+        } else {
+            Some(value)
+        }
+    }
+
+    #[inline(never)]
+    fn inherit(&self, frame: Frame, site: &Site, object: Value, key: Value) -> Outcome {
         self.inheritance.get().read(frame, site, object, key, None)
     }
 
@@ -52,16 +69,29 @@ impl IndexReader {
 }
 
 #[derive(Debug)]
-pub struct Index {
-    pub operands: Pair,
+pub struct Index<P> {
+    pub operands: P,
     pub reader: IndexReader,
     pub site: Site,
 }
 
 #[graph]
-impl Expression for Index {
+impl<P: Operands> Expression for Index<P> {
     fn evaluate(&self, frame: Frame) -> Outcome {
         let (object, key) = self.operands.evaluate(frame)?;
+        if in_interpreter()
+            && let Some(value) = self.reader.read_element(object, key)
+        {
+            return Ok(value);
+        }
+        self.read(frame, object, key)
+    }
+}
+
+#[graph]
+impl<P: Operands> Index<P> {
+    #[inline(never)]
+    fn read(&self, frame: Frame, object: Value, key: Value) -> Outcome {
         self.reader.read(frame, &self.site, object, key)
     }
 }

@@ -32,6 +32,12 @@ impl KeyCache {
         }
     }
 
+    /// The access for the table's shape, if the site has it already.
+    #[inline(always)]
+    pub fn known(&self, table: Gc<Table>) -> Option<Gc<Access>> {
+        Some(*self.0.find(table.shape())?)
+    }
+
     #[boundary(allocates)]
     #[cold]
     fn learn(&self, vm: &Vm, site: &Site, shape: Gc<Shape>, key: Gc<Str>, writes: bool) -> Option<&'static Access> {

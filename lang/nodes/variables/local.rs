@@ -10,10 +10,19 @@ pub struct SetLocal {
 }
 
 #[graph]
+impl SetLocal {
+    #[inline(always)]
+    pub fn assign(&self, frame: Frame) -> Outcome<()> {
+        frame.set(self.slot, self.value.evaluate(frame)?);
+        Ok(())
+    }
+}
+
+#[graph]
 impl Statement for SetLocal {
     #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
-        frame.set(self.slot, self.value.evaluate(frame)?);
+        self.assign(frame)?;
         Ok(Flow::Next)
     }
 }

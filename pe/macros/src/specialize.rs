@@ -99,6 +99,7 @@ fn ladder(cases: &[Case], fallback: &Signature, arity: usize) -> TokenStream {
             self.miss(cases, #(#names),*)
         }
 
+        #[cold]
         #[inline(never)]
         fn miss(#parameters) #output {
             if cases.active().has_fallback() && Self::select(#(#operands),*).is_none() {

@@ -67,7 +67,10 @@ scalars! {
     [] bool: Discriminant, false, u64::from, |word: u64| word != 0;
     [] f64: Float, false, f64::to_bits, f64::from_bits;
     [T] &T: Identity, false, |value: &T| std::ptr::from_ref(value) as u64, |word: u64| &*(word as *const T);
-    [T] NonNull<T>: Pointer, false, |value: Self| value.as_ptr() as u64, |word: u64| NonNull::new_unchecked(word as *mut T);
+    [T] NonNull<T>: Pointer, false, |value: Self| value.as_ptr() as u64, |word: u64| {
+        std::hint::assert_unchecked(word != 0);
+        NonNull::new_unchecked(word as *mut T)
+    };
 }
 impl Scalar for bool {}
 impl Scalar for f64 {}

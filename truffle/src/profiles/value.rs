@@ -19,12 +19,18 @@ impl ValueProfile {
         if (!in_interpreter() && is_constant(value)) || seen == SEVERAL {
             return value;
         }
-        if seen == NOTHING || value != seen {
+        if (!in_interpreter() && seen == NOTHING) || value != seen {
             deoptimize();
             self.0.set(if seen == NOTHING { value } else { SEVERAL });
             return value;
         }
         seen
+    }
+
+    /// Whether `profile` would learn nothing from this value.
+    #[inline(always)]
+    pub fn admits(&self, value: usize) -> bool {
+        self.0.get() == value || self.0.get() == SEVERAL
     }
 }
 
