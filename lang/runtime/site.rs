@@ -146,6 +146,12 @@ impl Site {
     pub fn at(&self, frame: Frame) -> At {
         At { vm: frame.context(), activation: frame.at(self) }
     }
+
+    /// An error that passes this site leaves the frame, and needs no slot from this one on to close its variables.
+    #[boundary(pure)]
+    pub fn first_dead_in_error(&self) -> Slot {
+        self.closing.last().map_or(Slot(0), |last| last.plus(1))
+    }
 }
 
 impl Name {

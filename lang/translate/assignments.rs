@@ -101,8 +101,9 @@ impl Translator<'_> {
                     matches!(target, Target::Global { .. } | Target::Field { table: ast::Expression::Upvalue(_), .. });
                 let (operands, [object, _]) =
                     self.pair(Term { is_own_cell: object.is_own_cell || is_late, ..object }, value, line);
-                let defines =
-                    matches!(value, ast::Expression::Function(_)) && self.source.first_line == 0 && self.loops == 0;
+                let defines = matches!(value, ast::Expression::Function(_))
+                    && self.source.first_line == 0
+                    && self.loops.is_empty();
                 self.set_field(operands, object, name, defines, line)
             }
             Place::Index(object, key) => {
@@ -187,9 +188,12 @@ impl Translator<'_> {
         steps
     }
 
-    fn set_variable(&self, variable: ast::Variable, value: Operand) -> Box<dyn Statement> {
+    fn set_variable(&mut self, variable: ast::Variable, value: Operand) -> Box<dyn Statement> {
         match self.storage(variable) {
-            Storage::Slot(slot) => Box::new(SetLocal { slot, value }),
+            Storage::Slot(slot) => {
+                self.loops.iter_mut().for_each(|assigned| _ = assigned.insert(slot));
+                Box::new(SetLocal { slot, value })
+            }
             Storage::Cell(target) => Box::new(SetCaptured { target, value }),
         }
     }

@@ -56,12 +56,10 @@ impl Translator<'_> {
         let (before, resumption) = (self.site(NO_LINE), self.push());
         let start =
             Step::new(before, Box::new(SetLocal { slot: resumption, value: Operand::constant(Value::integer(0)) }));
-        self.loops += 1;
-        let (site, segments) = (self.site(NO_LINE), self.segments(rest));
-        self.loops -= 1;
+        let ((site, segments), assigned) = self.in_loop(|this| (this.site(NO_LINE), this.segments(rest)));
         let live = segments.iter().map(|segment| segment.site.live).max().expect("there is a segment");
         let body = GotoLoop { back_edge: segments[1].site.clone(), segments: Segments(segments.into()), resumption };
-        [start, Step::new(site, Box::new(Loop::new(self.vm.runtime, body, live)))].into()
+        [start, Step::new(site, Box::new(Loop::new(self.vm.runtime, body, live).writing(assigned)))].into()
     }
 
     /// Gives the statements up to the first to-be-closed declaration, those in its scope, and the labels at the end.

@@ -4,7 +4,7 @@ use super::Translator;
 use crate::{
     nodes::{
         Statement,
-        control::{Advance, Block, Count, GenericFor, NumericFor, Repeat, While},
+        control::{Advance, Count, GenericFor, NumericFor, Repeat, While},
     },
     runtime::{Name, NameKind, Site},
     syntax::ast::{self, Line},
@@ -16,13 +16,15 @@ pub const HIDDEN: &str = "(for state)";
 impl Translator<'_> {
     pub(super) fn while_loop(&mut self, condition: &ast::Condition, body: &ast::Block) -> Box<dyn Statement> {
         let condition = self.condition(condition);
-        let body = While { condition, body: self.loop_body(body, None), back_edge: self.step_site(body.last_line) };
-        Box::new(Loop::new(self.vm.runtime, body, self.top()))
+        let (block, assigned) = self.in_loop(|this| this.block(body, None));
+        let body = While { condition, body: block, back_edge: self.step_site(body.last_line) };
+        Box::new(Loop::new(self.vm.runtime, body, self.top()).writing(assigned))
     }
 
     pub(super) fn repeat_loop(&mut self, body: &ast::Block, condition: &ast::Condition) -> Box<dyn Statement> {
-        let body = Repeat { body: self.loop_body(body, Some(condition)), back_edge: self.site(condition.line) };
-        Box::new(Loop::new(self.vm.runtime, body, self.top()))
+        let (body, assigned) = self.in_loop(|this| this.block(body, Some(condition)));
+        let body = Repeat { body, back_edge: self.site(condition.line) };
+        Box::new(Loop::new(self.vm.runtime, body, self.top()).writing(assigned))
     }
 
     pub(super) fn numeric_for(&mut self, source: &ast::NumericFor, line: Line) -> Box<dyn Statement> {
@@ -32,14 +34,9 @@ impl Translator<'_> {
         self.scoped(|this| {
             let (base, live) = this.hidden_slots(3);
             let (back_edge, captured) = (this.site(line), this.declare(source.variable).into_iter().collect());
-            let count = Count {
-                base,
-                captured,
-                body: this.loop_body(&source.body, None),
-                floats: Default::default(),
-                back_edge,
-            };
-            let repeat = Loop::new(this.vm.runtime, count, live);
+            let (body, assigned) = this.in_loop(|this| this.block(&source.body, None));
+            let count = Count { base, captured, body, floats: Default::default(), back_edge };
+            let repeat = Loop::new(this.vm.runtime, count, live).writing(assigned.into_iter().chain([base]));
             Box::new(NumericFor { header, unusual: Default::default(), skipped: Default::default(), repeat, site })
         })
     }
@@ -59,12 +56,10 @@ impl Translator<'_> {
                     source.variables.len(),
                     source.variables.iter().filter_map(|local| this.declare(*local)).collect(),
                 );
-                let (body, (traverses, call_site)) = (this.loop_body(&source.body, None), Default::default());
-                Loop::new(
-                    this.vm.runtime,
-                    Advance { base, variables, captured, traverses, call_site, body, back_edge },
-                    live,
-                )
+                let ((body, assigned), (traverses, call_site)) =
+                    (this.in_loop(|this| this.block(&source.body, None)), Default::default());
+                let advance = Advance { base, variables, captured, traverses, call_site, body, back_edge };
+                Loop::new(this.vm.runtime, advance, live).writing(assigned.into_iter().chain([base.plus(2)]))
             });
             Box::new(GenericFor { header, traverses: Default::default(), repeat })
         })
@@ -77,10 +72,10 @@ impl Translator<'_> {
         (base, self.top())
     }
 
-    fn loop_body(&mut self, body: &ast::Block, until: Option<&ast::Condition>) -> Block {
-        self.loops += 1;
-        let block = self.block(body, until);
-        self.loops -= 1;
-        block
+    /// Translates the inside of a loop. Also gives the slots that it assigns.
+    pub(super) fn in_loop<T>(&mut self, translate: impl FnOnce(&mut Self) -> T) -> (T, Vec<Slot>) {
+        self.loops.push(Default::default());
+        let inside = translate(self);
+        (inside, self.loops.pop().into_iter().flatten().collect())
     }
 }

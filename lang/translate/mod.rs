@@ -27,7 +27,7 @@ use crate::{
     syntax::ast::{self, Line, LocalId, Text},
     values::{Definition, Local, Origin, Prototype, Splitter, Str, Variable},
 };
-use std::rc::Rc;
+use std::{collections::BTreeSet, rc::Rc};
 use trufa_truffle::Slot;
 
 /// The prototype of a function that no other encloses: a chunk's main function, or one that has been dumped.
@@ -74,7 +74,7 @@ fn function(
         scope: None,
         nodes: 0,
         depth: 0,
-        loops: 0,
+        loops: Vec::new(),
         closing: Vec::new(),
         line: lines::NO_LINE,
     };
@@ -118,8 +118,8 @@ struct Translator<'a> {
     nodes: usize,
     /// How many statements and expressions are around this point.
     depth: usize,
-    /// How many loops are around this point.
-    loops: usize,
+    /// The loops around this point, each with the slots that it has assigned so far.
+    loops: Vec<BTreeSet<Slot>>,
     /// The to-be-closed variables in scope.
     closing: Vec<Slot>,
     /// The line that hooks have last seen when execution comes to this point.

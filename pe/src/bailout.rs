@@ -3,6 +3,9 @@
 /// A compilation that did not produce code. The program runs on in the interpreter.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Bailout {
+    /// The plugins have [declined](crate::decode::Plugins::may_go_on) to go on.
+    #[error("it is no longer wanted")]
+    Cancelled,
     /// The SSA graph passed [`Options::most_instructions`](crate::decode::Options).
     #[error("the graph is too large")]
     TooLarge,

@@ -214,3 +214,49 @@ fn an_option_makes_too_many_exploded_iterations_fatal() {
     let log = String::from_utf8_lossy(&output.stderr);
     assert!(!output.status.success() && log.contains("stdin:1: too many iterations of the exploded loop"), "{log}");
 }
+
+/// With no time for a slice, the decoder stops at each statement. It goes on after every 32 calls at most.
+const SLICED: &str = "--tune=background=true,slice=0 --trace=assumptions,compilation --compile-only=long:0";
+const LONG: &str = "local long = 'local n = ... ' .. ('n = n + step '):rep(500) .. 'return n'";
+
+#[test]
+fn an_assumption_that_fails_between_two_slices_ends_the_decoding() {
+    let source = format!(
+        "{LONG} local f, sum = load(long, '=long'), 0
+        step = 1
+        for i = 1, 2000 do
+            sum = f(sum)
+            if i % 400 == 0 then step = step + 0.5 end
+        end
+        print(sum)"
+    );
+    let report = run(SLICED, &source);
+    report.never_says("compiled").never_says("bailed out");
+    assert!(report.statistic("decoding pauses") > 1);
+}
+
+#[test]
+fn a_unit_may_be_freed_between_two_slices() {
+    let source = format!(
+        "{LONG} step = 1
+        for _ = 1, 20 do
+            local f = load(long, '=long')
+            for _ = 1, 600 do result = f(0) end
+            f = nil
+            collectgarbage()
+        end
+        print(result)"
+    );
+    let report = run(&format!("{SLICED} --stress=gc"), &source);
+    assert!(report.statistic("decoding pauses") > 1);
+    assert_eq!(report.statistic("compilations"), 0);
+}
+
+#[test]
+fn a_loop_that_makes_calls_gets_full_code_sooner() {
+    let source = "local function f(n) return n + 1 end
+        for i = 1, 12000 do result = f(f(f(i))) end print(result)";
+    let run = |heat| run(&format!("{TRACE} --tune=tiers=true,heat_per_call={heat}"), source);
+    run(0).says(&["compiled quick loop stdin:2"]).never_says("full loop");
+    run(2).says(&["compiled quick loop stdin:2", "compiled full loop stdin:2"]);
+}

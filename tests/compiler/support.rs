@@ -9,7 +9,7 @@ use std::{
 /// Every setting, so that no test depends on a default or on time. A function is compiled after 250 calls.
 const SETTINGS: &str = "--stats --policy=simple \
     --tune=background=false,half_life=inf,decay_interval=inf,most_failures=40,code_cache=100000000 \
-    --tune=tiers=false,threshold=2000,full_threshold=20000,maturity=0,largest_compiled_tree=8000 \
+    --tune=tiers=false,threshold=2000,full_threshold=20000,heat_per_call=0,maturity=0,largest_compiled_tree=8000 \
     --tune=trivial_tree=0,small_tree=200,large_tree=600,frequent=0.5,rare=0.05,large_code=1000000 \
     --tune=budget=5000,hot_budget=10000,size_per_node=1,most_recursion=1,deepest_inlining=16 \
     --tune=largest_split_tree=0,split_threshold=20,most_iterations=10000,explosion_is_fatal=false";

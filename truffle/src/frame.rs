@@ -9,7 +9,8 @@
 use crate::Language;
 use std::{cell::Cell, marker::PhantomData, mem::MaybeUninit, ptr::NonNull};
 use trufa_pe::{
-    Flat, Frozen, Scratch, Trailing, annotate, boundary, forget_from, graph, in_interpreter, is_constant, reinterpret,
+    Flat, Frozen, Scratch, Trailing, annotate, boundary, expect_to_vary, forget_from, graph, in_interpreter,
+    is_constant, reinterpret,
 };
 
 #[repr(C)]
@@ -163,6 +164,17 @@ impl<L: Language> Frame<L> {
     #[inline(always)]
     pub fn release(self, first: Slot) {
         forget_from(self.header().slots.address(first.0 as usize));
+    }
+
+    /// Says that the loop which comes next waits at other sites, and may write these slots.
+    #[explode]
+    #[expect(clippy::borrowed_box, reason = "graph code has no deref coercion")]
+    pub(crate) fn expect_writes(self, slots: &Box<[Slot]>) {
+        // SAFETY: any word is a `usize`. The site comes first.
+        expect_to_vary(unsafe { reinterpret(self.0) }, const { size_of::<&L::Site>() });
+        for slot in slots {
+            expect_to_vary(self.header().slots.address(slot.0 as usize), const { size_of::<L::Value>() });
+        }
     }
 
     /// Slots as the arguments of a call, which takes them over.

@@ -18,6 +18,9 @@ use trufa_pe::{Flat, boundary, function, graph, in_interpreter, transfer_to_inte
 /// The eager mode compiles a loop after so many iterations, and in full after so many.
 const EAGER_THRESHOLDS: [u64; 2] = [3, 40];
 
+/// The frequency of the body in a loop's own code. Its calls get the room of one that is hot, but not without bounds.
+const ITERATIONS_PER_ENTRY: f64 = 2.0;
+
 /// The body of a [`Loop`].
 #[graph]
 pub trait Repeat<L: Language>: Debug + 'static {
@@ -35,6 +38,7 @@ pub trait Repeat<L: Language>: Debug + 'static {
 pub struct Loop<Body> {
     body: Body,
     live: Slot,
+    written: Box<[Slot]>,
     unit: Unit,
     runs: Counter,
     iterations: Counter,
@@ -44,7 +48,12 @@ impl<Body> Loop<Body> {
     /// The slots below `live` are those that are live between iterations and after the last.
     pub fn new(runtime: &Runtime, body: Body, live: Slot) -> Self {
         let unit = Unit::new(&runtime.journal, function!(never_entered).native(), EAGER_THRESHOLDS);
-        Loop { body, live, unit, runs: Counter::default(), iterations: Counter::default() }
+        Loop { body, live, written: Box::default(), unit, runs: Counter::default(), iterations: Counter::default() }
+    }
+
+    /// Names the live slots that the body may write. It is only a hint, which halves the time to decode quick code.
+    pub fn writing(self, slots: impl IntoIterator<Item = Slot>) -> Self {
+        Loop { written: slots.into_iter().filter(|slot| *slot < self.live).collect(), ..self }
     }
 }
 
@@ -60,6 +69,9 @@ impl<Body> Loop<Body> {
         self.runs.add(1);
         let target = running_target(frame);
         let due = if !in_interpreter() && is_counting() { target.work.get() + self.full_threshold() } else { 0 };
+        if !in_interpreter() && is_counting() {
+            frame.expect_writes(&self.written);
+        }
         loop {
             weigh(self.iterations.snapshot());
             if is_counting() && !in_interpreter() && target.work.get() >= due {
@@ -122,8 +134,15 @@ impl<Body> Loop<Body> {
         if target.work.get() >= self.unit.due.get() {
             let (root, body) = (function!(Self::compiled::<L>), function!(Self::run_in_copy::<L>));
             let (receiver, site) = (std::ptr::from_ref(self).cast(), self.body.site());
-            let request =
-                Request { unit: &self.unit, root, body, receiver, target, site, entries: self.iterations.get() / 2 };
+            let request = Request {
+                unit: &self.unit,
+                root,
+                body,
+                receiver,
+                target,
+                site,
+                runs: (&self.iterations, ITERATIONS_PER_ENTRY),
+            };
             request.review().into_iter().for_each(|tier| request.compile(tier));
         }
         // SAFETY: the entry of a loop that has code was compiled from `compiled`, which has this signature.
@@ -155,6 +174,7 @@ impl<Body> Loop<Body> {
         copy.fill(target.context, frame.caller(), frame.callee(), frame.arguments());
         copy.mark(self.body.site());
         copy_slots(frame, copy, self.live);
+        copy.expect_writes(&self.written);
         let exit = loop {
             weigh(self.iterations.snapshot());
             if in_interpreter() || (is_counting() && target.work.get() >= self.unit.due.get()) {

@@ -120,6 +120,8 @@ tuning! {
     tiers: bool = true,
     /// The heat for the full compilation after a quick one. By then the calls have cost about what inlining them does.
     full_threshold: u64 = 400_000,
+    /// Towards that, each call that quick code makes and full code may inline adds this much heat.
+    heat_per_call: f64 = 2.0,
     /// A profile is trusted once its tree has had this share of the threshold. Before, it would deoptimize soon.
     maturity: f64 = 0.2,
     /// Heat halves in so many seconds, so that code which is only ever lukewarm stays as it is.
@@ -130,6 +132,8 @@ tuning! {
     most_failures: u32 = 40,
     /// Whether the back end has threads of its own. Without them, what is compiled when never varies.
     background: bool = true,
+    /// With them, the decoder stops after so many seconds, and lets the guest run for as long.
+    slice: f64 = 0.002,
     /// Bytes of machine code. Beyond them, the code that has gone unused longest is dropped.
     code_cache: usize = 64 << 20,
     /// No larger tree is compiled whole, since the pause would be long. Its loops still are.

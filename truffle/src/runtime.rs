@@ -2,7 +2,7 @@
 
 use crate::{
     Event, Options, Remote, Safepoint, Stacks, Statistics,
-    compilation::{CodeCache, Journal},
+    compilation::{CodeCache, Journal, Slices},
 };
 use std::{cell::OnceCell, rc::Rc};
 
@@ -15,13 +15,14 @@ pub struct Runtime {
     pub(crate) remote: OnceCell<Remote>,
     pub(crate) journal: Rc<Journal>,
     pub(crate) code: CodeCache,
+    pub(crate) slices: Slices,
 }
 
 impl Runtime {
     /// No thread starts and no stack is mapped until one is needed.
     pub fn new(options: Options) -> Runtime {
         let (safepoint, stacks, remote, code) = Default::default();
-        Runtime { safepoint, stacks, remote, journal: Rc::new(Journal::new(options)), code }
+        Runtime { safepoint, stacks, remote, journal: Rc::new(Journal::new(options)), code, slices: Slices::default() }
     }
 
     /// The counts so far.

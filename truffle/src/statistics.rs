@@ -25,6 +25,8 @@ pub struct Statistics {
     pub held_code_bytes: usize,
     /// Time in the partial evaluator, on the guest's thread.
     pub decoding: Duration,
+    /// How many pauses that came to.
+    pub pauses: u64,
     /// The longest of those pauses.
     pub longest_decoding: Duration,
     /// Time in the back end.
@@ -35,6 +37,7 @@ pub struct Statistics {
 
 impl Statistics {
     pub(crate) fn note_pause(&mut self, pause: Duration) {
+        self.pauses += 1;
         self.decoding += pause;
         self.longest_decoding = self.longest_decoding.max(pause);
     }
@@ -51,6 +54,7 @@ impl fmt::Display for Statistics {
         writeln!(out, "splits: {}", self.splits)?;
         writeln!(out, "code bytes: {}", self.code_bytes)?;
         writeln!(out, "held code bytes: {}", self.held_code_bytes)?;
+        writeln!(out, "decoding pauses: {}", self.pauses)?;
         for (phase, time) in
             [("decoding", self.decoding), ("longest decoding", self.longest_decoding), ("lowering", self.lowering)]
         {

@@ -83,7 +83,10 @@ impl CallSite {
         match exit {
             // The way out is always compiled. An error may pass millions of activations, too many to deoptimize.
             Exit::Error if in_interpreter() => target.count_failure(),
-            Exit::Error => weigh(0),
+            Exit::Error => {
+                weigh(0);
+                frame.release(site.first_dead_in_error());
+            }
             Exit::Return(results) if !in_interpreter() && is_constant(own) && !own.is_builtin => {
                 own.site.definition.result_type.profile(results.first.tag() as usize);
             }

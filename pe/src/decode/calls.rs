@@ -176,7 +176,7 @@ impl Decoder<'_> {
         self.origin = outer_origin;
         let last = outcomes.len().saturating_sub(1);
         for (index, outcome) in outcomes.iter_mut().enumerate() {
-            let own = if index == last { std::mem::take(&mut registers) } else { registers.clone() };
+            let own = if index == last { std::mem::take(&mut registers) } else { self.copy_of(&registers) };
             let results = std::mem::replace(&mut outcome.registers, own);
             outcome.receive(destinations, results.iter().copied());
             self.spare_registers.push(results);

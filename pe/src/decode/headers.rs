@@ -246,6 +246,21 @@ impl Decoder<'_> {
     }
 }
 
+impl Path {
+    /// What a header gives up if it is to hold at the first attempt: all it knows of memory, and its objects in the heap.
+    pub(super) fn perishables(&self) -> impl Iterator<Item = Widened> {
+        let entries = self.memory.0.iter().filter(|entry| entry.cell.mutability != Mutability::Immutable);
+        let records = self.objects.0.iter().filter_map(|(id, _)| self.objects.record(*id));
+        let on_heap = records.filter(|record| record.home != Home::Stack);
+        entries.map(memory).chain(on_heap.map(|record| Widened::Escaped(record.origin)))
+    }
+
+    /// What this path knows of memory, and a later one does not.
+    pub(super) fn memory_lost_in(&self, later: &Path) -> impl Iterator<Item = Widened> {
+        self.memory.0.iter().filter(|entry| !later.memory.has(entry.id)).map(memory)
+    }
+}
+
 /// A discriminant may keep its new constant, and a new virtual object may be replaced by its like each time.
 fn may_have_settled(new: Word, is_discriminant: bool) -> bool {
     matches!(new, Word::Virtual(..)) || (is_discriminant && new.constant().is_some())

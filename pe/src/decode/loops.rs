@@ -2,10 +2,14 @@
 
 use super::{
     Decoder, Path, Paths, Unit,
-    headers::{Header, Widening},
+    headers::{Header, Widened, Widening},
     steps::{Arrivals, take_at},
 };
-use crate::{Bailout, Explosion, graph::Position, ssa::Terminator};
+use crate::{
+    Bailout, Explosion,
+    graph::{Mutability, Position},
+    ssa::{Terminator, Word},
+};
 use hashbrown::HashMap;
 use std::ops::Range;
 
@@ -15,7 +19,11 @@ type Key = Vec<Option<u64>>;
 /// What earlier attempts found out about each loop, by its origin. Without this, each attempt at an outer loop would
 /// repeat all the attempts at an inner one.
 #[derive(Default)]
-pub struct Hints(HashMap<u64, Hint>);
+pub struct Hints {
+    found: HashMap<u64, Hint>,
+    /// What the graph has said of the loop that comes next.
+    given: Vec<Widened>,
+}
 
 #[derive(Default)]
 struct Hint {
@@ -23,20 +31,37 @@ struct Hint {
     widenings: HashMap<Key, Widening>,
 }
 
+impl Hints {
+    pub fn expect_to_vary(&mut self, path: &Path, address: Word, bytes: i32) {
+        let Word::Virtual(id, start) = address else { return };
+        let Some(record) = path.objects.record(id) else { return };
+        for field in record.fields.iter().filter(|field| (start..start + bytes).contains(&field.offset)) {
+            let widened = if field.cell.mutability == Mutability::Scratch { Widened::Dropped } else { Widened::Field };
+            self.given.push(widened(record.origin, field.offset));
+        }
+    }
+}
+
 impl Decoder<'_> {
     /// Decodes the loop that spans this range, from its head. Gives the paths that leave it.
     pub(super) fn enter_loop(&mut self, unit: Unit, range: Range<Position>, paths: Paths) -> Result<Arrivals, Bailout> {
+        let given = std::mem::take(&mut self.hints.given);
         if paths.iter().all(|path| self.stops_probe(path)) {
             return Ok(Arrivals::new());
         }
         let origin = self.origin_of(range.start as u64);
-        let mut hint = self.hints.0.remove(&origin).unwrap_or_default();
+        let mut hint = self.hints.found.remove(&origin).unwrap_or_default();
         let mut exits = Arrivals::new();
         let entries = match unit.explosion {
             Explosion::MergeExplode => self.merge_alike(unit, range.start, paths, super::merge::Urgency::Label)?,
             _ => smallvec::smallvec![self.merge(unit.graph, range.start, paths)?],
         };
         for entry in entries {
+            if self.options.largest_peeled == 0 && unit.explosion != Explosion::MergeExplode {
+                let widening = hint.widenings.entry(Key::new()).or_default();
+                widening.extend(given.iter().copied().chain(entry.perishables()));
+                hint.is_not_worth_peeling = true;
+            }
             let skips_peeling = hint.is_not_worth_peeling || unit.explosion == Explosion::MergeExplode;
             let entry =
                 if skips_peeling { Some(entry) } else { self.peel(unit, &range, entry, &mut hint, &mut exits)? };
@@ -44,7 +69,7 @@ impl Decoder<'_> {
                 exits.extend(self.iterate_to_fixed_point(unit, &range, &entry, &mut hint.widenings)?);
             }
         }
-        self.hints.0.insert(origin, hint);
+        self.hints.found.insert(origin, hint);
         Ok(exits)
     }
 
@@ -87,6 +112,7 @@ impl Decoder<'_> {
         hint.is_not_worth_peeling = is_obstructed || self.tally.size - before.size > self.options.largest_peeled;
         if hint.is_not_worth_peeling {
             self.tally.size = before.size;
+            hint.widenings.entry(Key::new()).or_default().extend(entry.memory_lost_in(&second));
             return Ok(Some(entry));
         }
         exits.extend(left);

@@ -34,8 +34,19 @@ impl Cache {
     }
 
     pub fn forget(&mut self, is_lost: impl Fn(&Entry) -> bool) {
-        if self.0.iter().any(&is_lost) {
-            Rc::make_mut(&mut self.0).retain(|entry| !is_lost(entry));
+        if !self.0.iter().any(&is_lost) {
+            return;
+        }
+        match Rc::get_mut(&mut self.0) {
+            Some(entries) => entries.retain(|entry| !is_lost(entry)),
+            None => self.0 = Rc::new(self.0.iter().filter(|entry| !is_lost(entry)).copied().collect()),
+        }
+    }
+
+    fn push(&mut self, entry: Entry) {
+        match Rc::get_mut(&mut self.0) {
+            Some(entries) => entries.push(entry),
+            None => self.0 = Rc::new([&self.0[..], &[entry]].concat()),
         }
     }
 
@@ -131,7 +142,7 @@ impl Decoder<'_> {
             let middle = path.memory.0[MOST_ENTRIES / 2].id;
             path.memory.forget(|entry| entry.id < middle || entry.cell.is_payload);
         }
-        Rc::make_mut(&mut path.memory.0).push(Entry { id: self.recalled.len(), address, cell, word });
+        path.memory.push(Entry { id: self.recalled.len(), address, cell, word });
         self.recalled.push(0);
     }
 

@@ -4,7 +4,7 @@ use super::{Decoder, Path, Paths, Unit, memory::Entry};
 use crate::{
     Bailout, Explosion, Kind,
     graph::{Graph, Mutability, Position},
-    ssa::{Block, Field, Home, Object, ObjectId, Record, Terminator, Word},
+    ssa::{Block, Home, Object, ObjectId, Record, Terminator, Word},
 };
 use smallvec::SmallVec;
 use std::{rc::Rc, sync::Arc};
@@ -20,6 +20,9 @@ pub enum Urgency {
     /// Only an identity.
     Join,
 }
+
+/// The constants that keep a path apart.
+type Key = SmallVec<[Option<u64>; 8]>;
 
 /// One word of each path.
 type Column = SmallVec<[Word; 4]>;
@@ -49,11 +52,11 @@ impl Decoder<'_> {
             Kind::Identity => true,
             _ => keeps_every_constant,
         };
-        let mut groups: Vec<(SmallVec<[Option<u64>; 8]>, Paths)> = Vec::new();
+        let mut groups: Vec<(Key, Paths)> = Vec::with_capacity(paths.len());
         for path in paths {
             let registers = unit.graph.live.before(position).iter().filter(matters);
-            let key =
-                registers.map(|register| self.resolve(&path, path.registers[*register as usize]).constant()).collect();
+            let mut key = SmallVec::new();
+            registers.for_each(|register| key.push(self.resolve(&path, path.registers[*register as usize]).constant()));
             match groups.iter_mut().find(|(other, _)| *other == key) {
                 Some((_, group)) => group.push(path),
                 None => groups.push((key, smallvec::smallvec![path])),
@@ -100,11 +103,19 @@ impl Decoder<'_> {
         let arriving: f32 = paths.iter().map(|path| self.ssa.blocks[path.block].frequency).sum();
         let frequency = &mut self.ssa.blocks[meeting.block].frequency;
         *frequency = frequency.min(arriving);
-        let mut merged = Path { block: meeting.block, ..paths[0].clone() };
+        let mut merged = Path { block: meeting.block, ..self.copy(&paths[0]) };
         let mut previous = None;
         for &register in graph.live.before(position) {
-            let column = self.column(&paths, |path| path.registers[register as usize]);
             let is_exposed = graph.kinds[register as usize] == Kind::Payload && previous == Some(register - 1);
+            let word = merged.registers[register as usize];
+            if !is_exposed
+                && word.constant().is_some()
+                && paths.iter().all(|path| path.registers[register as usize] == word)
+            {
+                previous = None;
+                continue;
+            }
+            let column = self.column(&paths, |path| path.registers[register as usize]);
             merged.registers[register as usize] = self.join(&mut meeting, &column, is_exposed);
             previous = (!agrees(&column)).then_some(register);
         }
@@ -115,39 +126,42 @@ impl Decoder<'_> {
             merged.objects.0 = Arc::new(objects.collect());
         }
         self.join_memory(&paths, &mut merged);
-        for (index, path) in paths.iter().enumerate() {
+        for (index, path) in paths.into_iter().enumerate() {
             let arguments = meeting.parameters.iter().map(|(column, _)| column[index]).collect();
             self.terminate(path.block, Terminator::Jump(meeting.block, arguments));
+            self.spare_registers.push(path.registers);
         }
         Ok(merged)
     }
 
     fn column(&mut self, paths: &[Path], word: impl Fn(&Path) -> Word) -> Column {
-        paths.iter().map(|path| self.resolve(path, word(path))).collect()
+        let mut column = Column::new();
+        paths.iter().for_each(|path| column.push(self.resolve(path, word(path))));
+        column
     }
 
     /// An object can stay virtual only if every path has it virtual, and in the same places.
     fn escape_a_conflict(&mut self, paths: &mut [Path], graph: &Graph, position: Position) -> Result<bool, Bailout> {
         let mut columns: Vec<Column> = Vec::new();
-        if paths.iter().any(|path| path.objects.0.iter().any(|(_, object)| matches!(object, Object::Virtual(_)))) {
-            for &register in graph.live.before(position) {
-                columns.push(self.column(paths, |path| path.registers[register as usize]));
+        let mut examine = |this: &mut Self, word: &dyn Fn(&Path) -> Word| {
+            if paths.iter().any(|path| matches!(word(path), Word::Virtual(..))) {
+                let column = this.column(paths, word);
+                if !agrees(&column) && column.iter().any(|word| matches!(word, Word::Virtual(..))) {
+                    columns.push(column);
+                }
             }
+        };
+        for &register in graph.live.before(position) {
+            examine(self, &|path| path.registers[register as usize]);
+        }
+        if !paths.iter().all(|path| Arc::ptr_eq(&path.objects.0, &paths[0].objects.0)) {
             for id in common_objects(paths) {
-                columns.push(self.column(paths, |_| Word::Virtual(id, 0)));
-                let may_be_virtual = |field: &Field| {
-                    paths.iter().any(|path| matches!(field_word(path, id, field.offset), Word::Virtual(..)))
-                };
-                for field in differing_record(paths, id)
-                    .iter()
-                    .flat_map(|record| &record.fields)
-                    .filter(|field| may_be_virtual(field))
-                {
-                    columns.push(self.column(paths, |path| field_word(path, id, field.offset)));
+                examine(self, &|_| Word::Virtual(id, 0));
+                for offset in differing_references(paths, id) {
+                    examine(self, &|path| field_word(path, id, offset));
                 }
             }
         }
-        columns.retain(|column| !agrees(column) && column.iter().any(|word| matches!(word, Word::Virtual(..))));
         for column in &columns {
             for (path, word) in paths.iter_mut().zip(column) {
                 self.escape(path, *word, graph)?;
@@ -232,14 +246,33 @@ fn common_objects(paths: &[Path]) -> Vec<ObjectId> {
     ids.filter(|id| paths.iter().all(|path| path.objects.get(*id).is_some())).collect()
 }
 
-/// The fields that a merged object needs, unless the paths share its record or one has let it escape. A frame's slot is
-/// dead if any path lacks it. Any other field is merely uninitialized on such a path.
-fn differing_record(paths: &[Path], id: ObjectId) -> Option<Record> {
-    let records: SmallVec<[&Arc<Record>; 4]> =
-        paths.iter().map(|path| path.objects.record(id)).collect::<Option<_>>()?;
-    if records.iter().all(|record| Arc::ptr_eq(record, records[0])) {
-        return None;
+/// Each path's record of an object, unless they share one or some path has let the object escape.
+fn differing_records(paths: &[Path], id: ObjectId) -> Option<SmallVec<[&Arc<Record>; 4]>> {
+    let mut records = SmallVec::<[_; 4]>::new();
+    for path in paths {
+        records.push(path.objects.record(id)?);
     }
+    records.iter().any(|record| !Arc::ptr_eq(record, records[0])).then_some(records)
+}
+
+/// The offsets of the live fields in which some path has a virtual address, unless the paths share the record.
+fn differing_references(paths: &[Path], id: ObjectId) -> SmallVec<[i32; 8]> {
+    let (records, mut offsets) = (differing_records(paths, id).unwrap_or_default(), SmallVec::new());
+    for record in &records {
+        for field in record.fields.iter().filter(|field| matches!(field.word, Word::Virtual(..))) {
+            let is_live = record.home != Home::Stack || records.iter().all(|each| each.field(field.offset).is_some());
+            if is_live && !offsets.contains(&field.offset) {
+                offsets.push(field.offset);
+            }
+        }
+    }
+    offsets
+}
+
+/// The fields that a merged object needs, if its records differ. A frame's slot is dead if any path lacks it. Any other
+/// field is merely uninitialized on such a path.
+fn differing_record(paths: &[Path], id: ObjectId) -> Option<Record> {
+    let records = differing_records(paths, id)?;
     let mut merged = Record::clone(records[0]);
     if merged.home == Home::Stack {
         merged.fields.retain(|field| records[1..].iter().all(|record| record.field(field.offset).is_some()));

@@ -45,7 +45,8 @@ pub struct Options {
     pub most_scopes: usize,
     /// The most iterations of one function's exploded loops.
     pub most_iterations: usize,
-    /// The first iteration of an innermost loop is peeled if it has at most this many instructions.
+    /// The first iteration of an innermost loop is peeled if it has at most this many instructions. With
+    /// zero, a loop also starts from knowing nothing of the heap, so that it is seldom decoded twice.
     pub largest_peeled: usize,
     /// Once this flag is set, the code leaves after each call that may invalidate. It must outlive the code.
     pub invalidated: Option<*const AtomicBool>,
@@ -110,7 +111,11 @@ pub unsafe fn decode(root: &'static Function, plugins: &mut dyn Plugins, options
         annotation: 0,
         place: 0,
     };
-    let outcomes = decoder.graph(graph, entry).inspect_err(|_| decoder.plugins.note_bailout(decoder.annotation))?;
+    let outcomes = decoder.graph(graph, entry).inspect_err(|bailout| {
+        if !matches!(bailout, Bailout::Cancelled) {
+            decoder.plugins.note_bailout(decoder.annotation);
+        }
+    })?;
     for mut path in outcomes {
         let results = std::mem::take(&mut path.registers);
         let results =
@@ -168,7 +173,7 @@ struct Path {
     place: Place,
 }
 
-type Paths = SmallVec<[Path; 1]>;
+type Paths = SmallVec<[Path; 2]>;
 
 /// A graph, and how its loops are treated.
 #[derive(Clone, Copy)]
@@ -190,6 +195,17 @@ impl Decoder<'_> {
         self.dominators.attach(block, dominator);
         self.tally.size += 1;
         block
+    }
+
+    fn copy_of(&mut self, registers: &[Word]) -> Vec<Word> {
+        let mut copy = self.spare_registers.pop().unwrap_or_default();
+        registers.clone_into(&mut copy);
+        copy
+    }
+
+    fn copy(&mut self, path: &Path) -> Path {
+        let registers = self.copy_of(&path.registers);
+        Path { registers, objects: path.objects.clone(), memory: path.memory.clone(), ..*path }
     }
 
     fn value(&mut self) -> Value {

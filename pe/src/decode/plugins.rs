@@ -26,6 +26,12 @@ pub trait Plugins {
     /// The innermost substitute is not used after all, since it has no early exit.
     fn abandon_substitute(&mut self) {}
 
+    /// Is asked at each [`annotate`](crate::annotate), where the decoder relies on nothing but its live constants. So the
+    /// client may let other work run first. If it declines, no constant is looked at again.
+    fn may_go_on(&mut self) -> bool {
+        true
+    }
+
     /// An invocation stays a call of native code.
     fn note_call(&mut self, _invocation: &Invocation) {}
 

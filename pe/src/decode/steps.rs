@@ -30,13 +30,16 @@ impl Decoder<'_> {
         let (unit, end) = (Unit { graph, explosion }, graph.code.len() - 1);
         entry.registers.resize(graph.kinds.len(), Word::Constant(0));
         let arrivals = self.region(unit, 0..end, entry)?;
-        let mut outcomes =
-            self.merge_alike(unit, end, arrivals.into_iter().map(|(_, path)| path).collect(), Urgency::Label)?;
+        let mut outcomes = Paths::new();
+        arrivals.into_iter().for_each(|(_, path)| outcomes.push(path));
+        if outcomes.len() > 1 {
+            outcomes = self.merge_alike(unit, end, outcomes, Urgency::Label)?;
+        }
         for path in &mut outcomes {
-            let results: SmallVec<[Word; 16]> =
-                graph.code[end].operands().iter().map(|operand| self.operand(path, *operand)).collect();
-            path.registers.clear();
-            path.registers.extend_from_slice(&results);
+            let mut results = self.spare_registers.pop().unwrap_or_default();
+            results.clear();
+            graph.code[end].operands().iter().for_each(|operand| results.push(self.operand(path, *operand)));
+            self.spare_registers.push(std::mem::replace(&mut path.registers, results));
         }
         Ok(outcomes)
     }
@@ -114,12 +117,12 @@ impl Decoder<'_> {
                     }
                 }
                 Instruction::Direct { directive: Directive::Deoptimize, .. } => {
-                    return self.exit(&path, graph, next, Reason::Guard);
+                    return self.exit(path, graph, next, Reason::Guard);
                 }
                 Instruction::Direct { directive: Directive::Transfer, .. } => {
-                    return self.exit(&path, graph, next, Reason::Transfer);
+                    return self.exit(path, graph, next, Reason::Transfer);
                 }
-                Instruction::Trap(_) => return self.exit(&path, graph, position, Reason::Guard),
+                Instruction::Trap(_) => return self.exit(path, graph, position, Reason::Guard),
                 Instruction::Direct { to, directive, operands } => {
                     let result = self.direct(&mut path, *directive, operands, graph, position)?;
                     to.iter().for_each(|to| path.registers[*to as usize] = result);
@@ -167,7 +170,12 @@ impl Decoder<'_> {
                 return Ok(self.define(path.block, |to| ssa::Instruction::Locate { to, area: Area::StackPointer }));
             }
             Directive::Allocate => return self.allocate(path, first, graph, position),
+            Directive::Vary => {
+                let bytes = self.operand(path, operands[1]).constant().unwrap_or_default();
+                self.hints.expect_to_vary(path, first, bytes as i32);
+            }
             Directive::Forget => path.forget_from(first),
+            Directive::Annotate if !self.plugins.may_go_on() => return Err(Bailout::Cancelled),
             Directive::Annotate => {
                 path.annotation = first.constant().unwrap_or(path.annotation);
                 self.annotation = path.annotation;
@@ -188,16 +196,17 @@ impl Decoder<'_> {
     /// Branches. Gives the path on which the condition is as said, and keeps the other.
     pub(super) fn fork(&mut self, path: &mut Path, condition: Value, is: bool) -> Path {
         let (holds, fails) = self.branch(path.block, condition);
-        let mut other = path.clone();
+        let mut other = self.copy(path);
         (other.block, path.block) = if is { (holds, fails) } else { (fails, holds) };
         self.apply_facts(&mut other, condition);
         self.apply_facts(path, condition);
         other
     }
 
-    fn exit(&mut self, path: &Path, graph: &'static Graph, position: Position, reason: Reason) -> Result<(), Bailout> {
-        let state = self.state(path, graph, position, Word::Constant(0));
+    fn exit(&mut self, path: Path, graph: &'static Graph, position: Position, reason: Reason) -> Result<(), Bailout> {
+        let state = self.state(&path, graph, position, Word::Constant(0));
         self.terminate(path.block, Terminator::Exit(state, reason));
+        self.spare_registers.push(path.registers);
         Ok(())
     }
 

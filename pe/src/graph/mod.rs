@@ -92,6 +92,7 @@ pub enum Directive {
     InInterpreter,
     IsConstant,
     Forget,
+    Vary,
     Annotate,
     Weigh,
     StackPointer,

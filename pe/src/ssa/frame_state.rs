@@ -4,6 +4,7 @@
 
 use super::{Value, Word};
 use crate::graph::{Class, Graph, Mutability, Position};
+use smallvec::SmallVec;
 use std::{cell::OnceCell, sync::Arc};
 
 #[derive(Clone)]
@@ -24,7 +25,7 @@ pub struct Scope {
     /// Where it goes on. In a caller, that is just after the invocation, whose results are still missing.
     pub position: Position,
     /// The registers that are live there.
-    pub words: Box<[Word]>,
+    pub words: SmallVec<[Word; 6]>,
     pub caller: Option<Arc<Scope>>,
 }
 
@@ -43,7 +44,6 @@ pub enum Object {
     Real(Word),
 }
 
-#[derive(Clone)]
 pub struct Record {
     pub home: Home,
     pub size: u32,
@@ -136,6 +136,15 @@ impl Objects {
             }
         }
         reached
+    }
+}
+
+/// A record is copied in order to be changed, which often adds the two words of a value.
+impl Clone for Record {
+    fn clone(&self) -> Record {
+        let mut fields = Vec::with_capacity(self.fields.len() + 4);
+        fields.extend_from_slice(&self.fields);
+        Record { fields, ..*self }
     }
 }
 

@@ -41,6 +41,13 @@ pub fn is_constant<T: Flat>(_value: T) -> bool {
 #[inline(always)]
 pub fn forget_from(_address: usize) {}
 
+/// Says that the loop which comes next may change the fields of a virtual object in this range. It is only a hint, which
+/// spares a decoder that peels nothing the pass in which it would find that out.
+#[graph]
+#[intrinsic(|call| intrinsics::directive(call, Directive::Vary))]
+#[inline(always)]
+pub fn expect_to_vary(_address: usize, _bytes: usize) {}
+
 /// Tells the decoder what it is working on. Exits and plugins are given the last constant named here.
 #[graph]
 #[intrinsic(|call| intrinsics::directive(call, Directive::Annotate))]

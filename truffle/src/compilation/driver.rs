@@ -4,10 +4,10 @@
 use super::{
     Compilation, Tier, Unit,
     plugins::Steering,
-    queue::{self, Compiled},
+    queue::{self, Compiled, Ticket},
     unit::NEVER,
 };
-use crate::{CallTarget, Event, Jit, Language};
+use crate::{CallTarget, Event, Jit, Language, counting::Counter};
 use std::{rc::Rc, time::Instant};
 use trufa_pe::{Bailout, Compiler, Function, Listings, Ssa, decode};
 
@@ -27,14 +27,15 @@ pub struct Request<'a, L: Language> {
     pub receiver: *const (),
     pub target: &'a CallTarget<L>,
     pub site: &'a L::Site,
-    /// How often the root has run, against which the counts in its tree are weighed.
-    pub entries: u64,
+    /// How often the body has run, and the frequency of that. The counts in its tree are weighed against the two.
+    pub runs: (&'a Counter, f64),
 }
 
 impl<L: Language> Request<'_, L> {
     /// Installs code that has come, and gives the tier that the unit has become hot enough for, if any. Sets `due`.
     pub fn review(&self) -> Option<Tier> {
         let (unit, journal, work) = (self.unit, &self.target.runtime.journal, self.target.work.get());
+        let may_start = self.target.runtime.slices.advance(self.target.runtime);
         let queued = unit.queued.take();
         if let Some((compilation, ticket)) = queued {
             match ticket.look() {
@@ -56,6 +57,10 @@ impl<L: Language> Request<'_, L> {
         );
 
         let tier = better.rfind(|tier| heat >= threshold(*tier))?;
+        if !may_start {
+            self.wait();
+            return None;
+        }
         let is_delayed = unit.is_delayed.get() || journal.is_delayed.get();
         journal.print(journal.options.trace.policy, || {
             let verdict = if is_delayed { "is delayed by the host" } else { "is due" };
@@ -64,7 +69,7 @@ impl<L: Language> Request<'_, L> {
         (!is_delayed).then_some(tier)
     }
 
-    /// Decodes now. The code is installed at once, or by a later `review`.
+    /// Starts to decode. The code is installed at once, or by a later `review`.
     pub fn compile(&self, tier: Tier) {
         let (runtime, journal, name) = (self.target.runtime, &self.target.runtime.journal, self.name(tier));
         if journal.options.compile_only.as_ref().is_some_and(|only| !L::describe(self.site).ends_with(only)) {
@@ -74,22 +79,35 @@ impl<L: Language> Request<'_, L> {
         let compilation = Compilation::new(self.unit, journal, name, tier, describe::<L>);
         compilation.place.set(L::place(self.target.context, self.site, 0));
 
-        let started = Instant::now();
-        let decoded = runtime.on_large_stack(|| self.decode(&compilation));
-        journal.count(|statistics| statistics.note_pause(started.elapsed()));
-        journal.tell(Event::Decoded { time: started.elapsed() });
-
         let dump = journal.options.dump;
         let compiler =
             Compiler { verify: journal.options.jit == Jit::Eager, list: dump.graph || dump.clif || dump.assembly };
-        match decoded {
-            Err(bailout) => self.install(compilation, Compiled { code: Err(bailout), time: Default::default() }),
-            Ok(ssa) if self.is_in_background() => {
-                self.unit.queued.replace(Some((compilation, queue::submit(compiler, ssa))));
-                self.wait();
-            }
-            Ok(ssa) => self.install(compilation, runtime.on_large_stack(|| queue::compile(compiler, ssa))),
+        if self.is_in_background() {
+            return self.compile_in_background(compiler, compilation);
         }
+        let started = Instant::now();
+        let decoded = runtime.on_large_stack(|| self.decode(&compilation, &|| true));
+        journal.note_pause(started.elapsed());
+        let compiled = match decoded {
+            Ok(ssa) => runtime.on_large_stack(|| queue::compile(compiler, ssa)),
+            Err(bailout) => Compiled { code: Err(bailout), time: Default::default() },
+        };
+        self.install(compilation, compiled);
+    }
+
+    fn compile_in_background(&self, compiler: Compiler, compilation: Rc<Compilation>) {
+        let (runtime, ticket) = (self.target.runtime, Ticket::default());
+        let promise = ticket.promise();
+        self.unit.queued.replace(Some((Rc::clone(&compilation), ticket)));
+        self.wait();
+        // SAFETY: the unit retires its queued compilation before it goes, and its tree with it. The decoder then stops.
+        let request = unsafe { std::mem::transmute::<Self, Request<'static, L>>(Request { ..*self }) };
+        runtime.slices.start(runtime, Rc::clone(&compilation), move |may_go_on| {
+            match request.decode(&compilation, may_go_on) {
+                Ok(ssa) => promise.submit(compiler, ssa),
+                Err(bailout) => promise.refuse(bailout),
+            }
+        });
     }
 
     /// What full code would be now. It is not installed.
@@ -99,7 +117,8 @@ impl<L: Language> Request<'_, L> {
             Compilation::new(self.unit, &runtime.journal, self.name(Tier::Full), Tier::Full, describe::<L>);
         compilation.detach();
         runtime.on_large_stack(|| {
-            let compiled = queue::compile(Compiler { list: true, ..Compiler::default() }, self.decode(&compilation)?);
+            let compiled =
+                queue::compile(Compiler { list: true, ..Compiler::default() }, self.decode(&compilation, &|| true)?);
             Ok(compiled.code?.take_listings().unwrap_or_default())
         })
     }
@@ -118,7 +137,7 @@ impl<L: Language> Request<'_, L> {
         self.unit.due.set(self.target.work.get() + WORK_BETWEEN_LOOKS[usize::from(self.unit.tier().is_some())]);
     }
 
-    fn decode(&self, compilation: &Rc<Compilation>) -> Result<Ssa, Bailout> {
+    fn decode(&self, compilation: &Rc<Compilation>, may_go_on: &dyn Fn() -> bool) -> Result<Ssa, Bailout> {
         let journal = &self.target.runtime.journal;
         let defaults = decode::Options::default();
         let options = decode::Options {
@@ -129,9 +148,15 @@ impl<L: Language> Request<'_, L> {
             largest_peeled: if compilation.tier == Tier::Quick { 0 } else { defaults.largest_peeled },
             ..defaults
         };
+        let mut steering = Steering::new(self, compilation, may_go_on);
         // SAFETY: the constants are the receiver and the target. The code is entered only through the receiver, and the
         // contract of `CallTarget::new` covers what the tree refers to. The runtime keeps the flag and the counter.
-        unsafe { decode::decode(self.root, &mut Steering::new(self, compilation), &options) }
+        let ssa = unsafe { decode::decode(self.root, &mut steering, &options) }?;
+        if compilation.tier == Tier::Quick && journal.options.jit != Jit::Eager {
+            let calls_per_work = steering.calls_to_inline() as f64 / self.target.work.get().max(1) as f64;
+            self.unit.set_urgency(1.0 + journal.options.tuning.heat_per_call * calls_per_work);
+        }
+        Ok(ssa)
     }
 
     fn install(&self, compilation: Rc<Compilation>, compiled: Compiled) {

@@ -2,7 +2,8 @@
 //! from an estimate and before any of the callee is decoded.
 
 use super::Tier;
-use crate::{CallTarget, DirectCall, Language, Tuning};
+use crate::{CallTarget, DirectCall, Language, Tuning, counting::Counter};
+use hashbrown::HashSet;
 
 /// A callee fails often if one call in so many does.
 const CALLS_PER_FAILURE: u64 = 50;
@@ -14,13 +15,16 @@ pub struct Inliner<'a, L: Language> {
     tier: Tier,
     /// The root, then the targets being inlined.
     chain: Vec<Inlined<'a, L>>,
+    /// The root's own sites whose callees full code may inline, and quick code does not, and the calls made there.
+    sites_for_later: HashSet<*const DirectCall>,
+    pub calls_for_later: u64,
 }
 
 pub struct Inlined<'a, L: Language> {
     pub target: &'a CallTarget<L>,
     pub annotation: u64,
-    /// What one count in this target's tree adds to a frequency.
-    weight: f64,
+    /// How often its tree has run, which goes on between slices, and the frequency of that here.
+    runs: (&'a Counter, f64),
     /// The size of the graph before it, and what was left of the budget unless it is trivial.
     start: usize,
     room: Option<usize>,
@@ -50,21 +54,20 @@ impl<L: Language> Inlined<'_, L> {
 }
 
 impl<'a, L: Language> Inliner<'a, L> {
-    pub fn new(root: &'a CallTarget<L>, entries: u64, tier: Tier) -> Self {
-        let chain = vec![Inlined {
-            target: root,
-            annotation: 0,
-            weight: 1.0 / entries.max(1) as f64,
-            start: 0,
-            room: None,
-            extent: Extent::Whole,
-        }];
-        Inliner { tuning: &root.runtime.journal.options.tuning, tier, chain }
+    pub fn new(root: &'a CallTarget<L>, runs: (&'a Counter, f64), tier: Tier) -> Self {
+        let chain = vec![Inlined { target: root, annotation: 0, runs, start: 0, room: None, extent: Extent::Whole }];
+        Inliner {
+            tuning: &root.runtime.journal.options.tuning,
+            tier,
+            chain,
+            sites_for_later: HashSet::new(),
+            calls_for_later: 0,
+        }
     }
 
     /// Of a count in the tree that is being decoded.
     pub fn frequency(&self, count: u64) -> f64 {
-        count as f64 * self.chain.last().map_or(1.0, |link| link.weight)
+        count as f64 * self.chain.last().map_or(1.0, |link| link.runs.1 / link.runs.0.get().max(1) as f64)
     }
 
     /// `size` is that of the graph so far. Fails with the reason.
@@ -101,17 +104,14 @@ impl<'a, L: Language> Inliner<'a, L> {
         let over_budget = (nodes as f64 * tuning.size_per_node >= room as f64).then_some("it would pass the budget");
         let conditional = || reason(&unless_trivial).or_else(|| unfit(target)).or(over_budget).filter(|_| !is_trivial);
         if let Some(reason) = reason(&always).or_else(conditional) {
+            let is_for_later = self.tier == Tier::Quick && self.chain.len() == 1 && nodes <= tuning.large_tree;
+            if is_for_later && self.sites_for_later.insert(site) {
+                self.calls_for_later += site.calls();
+            }
             return Err(reason);
         }
-        let weight = frequency / target.calls.get().max(1) as f64;
-        self.chain.push(Inlined {
-            target,
-            annotation,
-            weight,
-            start: size,
-            room: (!is_trivial).then_some(room),
-            extent,
-        });
+        let runs = (&target.calls, frequency);
+        self.chain.push(Inlined { target, annotation, runs, start: size, room: (!is_trivial).then_some(room), extent });
         Ok(extent)
     }
 

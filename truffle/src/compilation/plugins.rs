@@ -24,19 +24,26 @@ pub struct Steering<'a, L: Language> {
     inliner: Inliner<'a, L>,
     /// The places of the calls that are being inlined.
     callers: Vec<Place>,
+    may_go_on: &'a dyn Fn() -> bool,
     /// What has been said, since a loop's body is decoded more than once.
     said: HashSet<String>,
 }
 
 impl<'a, L: Language> Steering<'a, L> {
-    pub fn new(request: &'a Request<'a, L>, compilation: &'a Rc<Compilation>) -> Self {
+    pub fn new(request: &'a Request<'a, L>, compilation: &'a Rc<Compilation>, may_go_on: &'a dyn Fn() -> bool) -> Self {
         Steering {
             request,
             compilation,
-            inliner: Inliner::new(request.target, request.entries, compilation.tier),
+            inliner: Inliner::new(request.target, request.runs, compilation.tier),
             callers: Vec::new(),
+            may_go_on,
             said: HashSet::new(),
         }
+    }
+
+    /// How many of the calls so far were made where this is quick code, and full code may inline.
+    pub fn calls_to_inline(&self) -> u64 {
+        self.inliner.calls_for_later
     }
 
     fn say(&mut self, is_wanted: bool, line: impl FnOnce() -> String) {
@@ -118,6 +125,10 @@ impl<L: Language> Plugins for Steering<'_, L> {
         if let Some((abandoned, place)) = self.inliner.leave().zip(self.callers.pop()) {
             self.refuse(abandoned.target, abandoned.annotation, place, RECURSIVE);
         }
+    }
+
+    fn may_go_on(&mut self) -> bool {
+        (self.may_go_on)()
     }
 
     fn note_call(&mut self, invocation: &Invocation) {

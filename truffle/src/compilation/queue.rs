@@ -25,6 +25,9 @@ pub struct Compiled {
 #[derive(Default)]
 pub struct Ticket(Arc<Slot>);
 
+/// The right to bring a ticket its outcome.
+pub struct Promise(Weak<Slot>);
+
 #[derive(Default)]
 struct Slot {
     outcome: Mutex<Option<Compiled>>,
@@ -57,20 +60,25 @@ pub fn load() -> u64 {
     queue.jobs.load(queue.threads)
 }
 
-pub fn submit(compiler: Compiler, ssa: Ssa) -> Ticket {
-    let (ticket, mut queue) = (Ticket::default(), lock(&QUEUE));
-    if queue.idle == 0 && queue.threads < *THREADS {
-        let started = std::thread::Builder::new().name("trufa-compiler".into()).stack_size(STACK_BYTES).spawn(work);
-        queue.threads += usize::from(started.is_ok());
-    }
-    if queue.threads == 0 {
-        let refusal = Bailout::Memory("the compiler's thread cannot start".into());
-        *lock(&ticket.0.outcome) = Some(Compiled { code: Err(refusal), time: Duration::ZERO });
-    } else {
-        queue.jobs.0.push((Arc::downgrade(&ticket.0), (compiler, ssa)));
+impl Promise {
+    pub fn submit(self, compiler: Compiler, ssa: Ssa) {
+        let mut queue = lock(&QUEUE);
+        if queue.idle == 0 && queue.threads < *THREADS {
+            let thread = std::thread::Builder::new().name("trufa-compiler".into()).stack_size(STACK_BYTES);
+            queue.threads += usize::from(thread.spawn(work).is_ok());
+        }
+        if queue.threads == 0 {
+            return self.refuse(Bailout::Memory("the compiler's thread cannot start".into()));
+        }
+        queue.jobs.0.push((self.0, (compiler, ssa)));
         HAS_JOBS.notify_one();
     }
-    ticket
+
+    pub fn refuse(self, bailout: Bailout) {
+        if let Some(slot) = self.0.upgrade() {
+            *lock(&slot.outcome) = Some(Compiled { code: Err(bailout), time: Duration::ZERO });
+        }
+    }
 }
 
 fn work() {
@@ -114,6 +122,10 @@ impl<Job> Jobs<Job> {
 }
 
 impl Ticket {
+    pub fn promise(&self) -> Promise {
+        Promise(Arc::downgrade(&self.0))
+    }
+
     pub fn look(&self) -> Option<Compiled> {
         self.0.looks.fetch_add(1, Relaxed);
         lock(&self.0.outcome).take()

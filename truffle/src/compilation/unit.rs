@@ -32,6 +32,8 @@ pub struct Unit {
     interpreter: Native,
     /// For quick code and for full code.
     thresholds: [u64; 2],
+    /// The second is divided by this, which grows with the calls that full code may save.
+    urgency: Cell<f32>,
     /// The work at which it had no heat, or none if that is to be the next one seen.
     cold_at: Cell<Option<u64>>,
     decayed_at: Cell<Option<Duration>>,
@@ -57,6 +59,7 @@ impl Unit {
             entrance: DirectCall::default(),
             interpreter,
             thresholds: [first, if tuning.tiers { full } else { first }].map(|threshold| threshold.min(NEVER >> 16)),
+            urgency: Cell::new(1.0),
             cold_at: Cell::new(Some(0)),
             decayed_at: Cell::new(None),
             failures: Cell::new(0),
@@ -83,7 +86,16 @@ impl Unit {
     #[inline]
     pub fn threshold(&self, tier: Tier) -> u64 {
         let doublings = (self.failures.get() / FAILURES_PER_DOUBLING).min(16);
-        if self.is_given_up.get() { NEVER } else { self.thresholds[tier as usize] << doublings }
+        let [quick, full] = self.thresholds;
+        let threshold = match tier {
+            Tier::Quick => quick,
+            Tier::Full => ((full as f64 / f64::from(self.urgency.get())) as u64).max(quick.min(full)),
+        };
+        if self.is_given_up.get() { NEVER } else { threshold << doublings }
+    }
+
+    pub(super) fn set_urgency(&self, urgency: f64) {
+        self.urgency.set((urgency as f32).max(1.0));
     }
 
     pub fn can_improve(&self) -> bool {

@@ -50,13 +50,19 @@ impl Runtime {
 
     /// Runs code that recurses without polling, and calls no guest code.
     pub fn on_large_stack<R>(&self, run: impl FnOnce() -> R) -> R {
-        let mut stack = self
-            .stacks
-            .large
-            .take()
-            .unwrap_or_else(|| DefaultStack::new(LARGE_STACK_BYTES).expect("out of address space"));
+        let mut stack = self.stacks.take_large();
         let result = corosensei::on_stack(&mut stack, run);
-        self.stacks.large.set(Some(stack));
+        self.stacks.give_back_large(stack);
         result
+    }
+}
+
+impl Stacks {
+    pub(crate) fn take_large(&self) -> DefaultStack {
+        self.large.take().unwrap_or_else(|| DefaultStack::new(LARGE_STACK_BYTES).expect("out of address space"))
+    }
+
+    pub(crate) fn give_back_large(&self, stack: DefaultStack) {
+        self.large.set(Some(stack));
     }
 }
