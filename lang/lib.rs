@@ -1,5 +1,6 @@
 //! Lua 5.4, compiled by partial evaluation of its own interpreter.
 
+#[cfg(feature = "cli")]
 pub mod cli;
 mod heap;
 mod library;

@@ -99,6 +99,9 @@ These are also read from {OPTIONS_VARIABLE}:
   --time-limit=seconds                end the run after so long
   --memory-limit=size                 refuse memory beyond so many bytes, K, M or G
   --sandbox                           allow no files, processes, debug or binary chunks
+  --profile                           sample the run, and print its top functions
+  --profile=report.html               write a page that shows where the time went, and why
+  --perf-map                          name compiled code for Linux perf
   --jit=on|off|eager                  compile hot code, nothing, or nearly everything
   --stress=deopt,gc                   deoptimize or collect at seeded random points
   --stats                             print counts on standard error at exit

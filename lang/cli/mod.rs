@@ -1,10 +1,14 @@
 //! The command line: that of the reference's `lua`, and options for the compiler.
 
+mod diagnostic;
 mod invocation;
+mod profiler;
 mod prompt;
+mod repl;
 mod session;
 mod settings;
 mod signals;
+mod terminal;
 
 use crate::{
     library,
@@ -13,7 +17,9 @@ use crate::{
     values::Userdata,
 };
 use invocation::{Invocation, Request};
+use profiler::{Profiler, Report};
 use std::{
+    cell::Cell,
     io::{Write, stderr, stdout},
     os::unix::ffi::OsStringExt,
     process::ExitCode,
@@ -22,6 +28,11 @@ use std::{
 /// Tools look for `Lua 5.4` at the start of this line, and for the name of the language's home at its end.
 const VERSION: &str =
     concat!("Lua 5.4 (Trufa ", env!("CARGO_PKG_VERSION"), ")  The Lua language is by Lua.org, PUC-Rio\n");
+
+thread_local! {
+    /// `os.exit` must find it too.
+    static PROFILER: Cell<Option<Profiler>> = const { Cell::new(None) };
+}
 
 /// Runs the `trufa` command. If it runs any Lua code, it ends the process itself.
 pub fn main() -> ExitCode {
@@ -47,9 +58,7 @@ fn run(invocation: Invocation) -> ! {
     let settings = &invocation.settings;
     let owner = OwnedVm::new(settings.options.clone(), settings.stresses_collector);
     let vm = owner.vm();
-    if settings.shows_statistics {
-        vm.shutdown.farewell.set(Some(show_statistics));
-    }
+    vm.shutdown.farewell.set(Some(if settings.shows_statistics { show_statistics } else { |_| finish_profile() }));
     if invocation.ignores_environment {
         vm.registry().set_named(vm, library::IGNORES_ENVIRONMENT, true);
     }
@@ -60,6 +69,9 @@ fn run(invocation: Invocation) -> ! {
     }
     vm.heap.set_limit(settings.memory_limit);
     vm.limits.time.set(settings.time_limit);
+    if let Err(problem) = start_tools(vm, &invocation) {
+        fail(&problem);
+    }
     vm.start_clock();
     let session = native(vm, session::run, &[]);
     let invocation = Userdata::new(vm.heap, invocation, None, 0);
@@ -79,6 +91,38 @@ fn run(invocation: Invocation) -> ! {
     vm.exit((has_succeeded != Some(true)).into())
 }
 
+fn start_tools(vm: &'static Vm, invocation: &Invocation) -> Result<(), String> {
+    if invocation.settings.keeps_perf_map {
+        profiler::perf_map::keep(vm)?;
+    }
+    if let Some(report) = &invocation.settings.profile {
+        let words = invocation.script.map_or(&[][..], |script| &invocation.words[script..]);
+        let real = |path: &std::path::Path| path.canonicalize().ok();
+        if let (Report::Page(page), [script, ..]) = (report, words)
+            && real(page).is_some_and(|page| Some(page) == real(crate::system::path(script)))
+        {
+            return Err("the report would overwrite the script".into());
+        }
+        let title =
+            if words.is_empty() { "(command line)".into() } else { String::from_utf8_lossy(&words.join(&b' ')).into() };
+        PROFILER.set(Some(Profiler::start(vm, report, title)?));
+    }
+    Ok(())
+}
+
+/// Writes the report, unless that has been done.
+fn finish_profile() {
+    if let Some(Err(problem)) = PROFILER.take().map(Profiler::finish) {
+        fail(&problem);
+    }
+}
+
+fn fail(problem: &str) -> ! {
+    _ = writeln!(stderr(), "trufa: {problem}");
+    std::process::exit(1)
+}
+
 fn show_statistics(vm: &Vm) {
+    finish_profile();
     _ = writeln!(stderr(), "{}collections: {}", vm.runtime.statistics(), vm.heap.pacing.collections());
 }

@@ -1,20 +1,24 @@
-//! The interactive mode.
+//! The interactive mode without a terminal, which is the reference's.
 
-use super::session::{Session, global_value, report, text_of};
+use super::session::{Session, global_value, text_of};
 use crate::{
     runtime::{Outcome, Results},
     values::Value,
 };
 use std::{cell::Cell, io::IsTerminal};
 
-const CHUNK_NAME: &[u8] = b"=stdin";
+pub const CHUNK_NAME: &[u8] = b"=stdin";
+/// For the first line of an entry and for later ones: the global that sets it, and its default.
+pub const PROMPTS: [(&str, &str); 2] = [("_PROMPT", "> "), ("_PROMPT2", ">> ")];
 
-/// Runs what is typed until the input ends. Only an error in making a prompt ends it sooner.
+/// Runs what is typed until the input ends. Only a halt, or an error in making a prompt, ends it sooner.
 pub fn converse(session: Session) -> Outcome<()> {
-    while let Some(line) = read_line(session, "_PROMPT", "> ")? {
+    while let Some(line) = read_line(session, PROMPTS[0])? {
         let outcome = read_chunk(session, line)?.and_then(|function| show(session, session.call(function, &mut [])?));
-        if outcome.is_err() {
-            report(session.at.vm, &[]);
+        match outcome {
+            Err(unwind) if session.at.vm.halt().is_some() => return Err(unwind),
+            Err(_) => session.report(&[]),
+            Ok(()) => {}
         }
     }
     session.say(b"\n");
@@ -32,7 +36,7 @@ fn read_chunk(session: Session, line: Vec<u8>) -> Outcome<Outcome> {
         if loaded.is_ok() || !text_of(session.at.vm.pending.get().1).is_some_and(|error| error.ends_with(b"<eof>")) {
             return Ok(loaded);
         }
-        match read_line(session, "_PROMPT2", ">> ")? {
+        match read_line(session, PROMPTS[1])? {
             Some(line) => text.extend([b"\n", &line[..]].concat()),
             None => return Ok(session.load(&text, CHUNK_NAME)),
         }
@@ -40,7 +44,7 @@ fn read_chunk(session: Session, line: Vec<u8>) -> Outcome<Outcome> {
 }
 
 /// A terminal shows what is typed. Other input is shown here, as it is by a reference that has readline.
-fn read_line(session: Session, variable: &str, default: &str) -> Outcome<Option<Vec<u8>>> {
+fn read_line(session: Session, (variable, default): (&str, &str)) -> Outcome<Option<Vec<u8>>> {
     let (at, prompt) = (session.at, global_value(session.at, variable)?);
     session.say(if prompt.is_nil() { default.as_bytes() } else { at.to_string(prompt)?.bytes() });
     let mut line = at.vm.streams.input.borrow_mut().read_line(<[u8]>::to_vec).unwrap_or_default();

@@ -2,19 +2,21 @@
 
 use super::{
     VERSION,
+    diagnostic::{self, Culprit},
     invocation::{Invocation, Step},
-    prompt, signals,
+    repl, signals,
 };
 use crate::{
+    heap::Gc,
     library::{
         debug::traceback,
         loading::{self, ANY_MODE},
     },
     nodes::{Call, native},
-    runtime::{At, Event, MOST_VALUES, Outcome, Results, Vm},
+    runtime::{At, Event, MOST_VALUES, Outcome, Results},
     tables::Table,
     text::before_zero,
-    values::Value,
+    values::{Userdata, Value},
 };
 use std::{cell::Cell, io::IsTerminal, os::unix::ffi::OsStringExt};
 
@@ -22,22 +24,10 @@ use std::{cell::Cell, io::IsTerminal, os::unix::ffi::OsStringExt};
 pub fn run(call: Call) -> Outcome<Results> {
     let holder = call.get(1).as_userdata().filter(|holder| holder.data::<Invocation>().is_some());
     let Some(invocation) = holder.as_ref().and_then(|holder| holder.data()) else { return Ok(Results::NONE) };
-    let handler = native(call.vm, add_traceback, &[]).into();
-    let outcome = call
-        .at()
-        .keeping(&[Cell::new(handler)], |at| at.guarded(None, |at| Session { at, handler }.perform(invocation)));
-    if outcome.is_err() {
-        report(call.vm, &[&invocation.words[0], b": "]);
-    }
-    Ok(Results::one(outcome.is_ok().into()))
-}
-
-/// Writes the pending error on standard error, after what the program has written so far.
-pub fn report(vm: &Vm, prefix: &[&[u8]]) {
-    let message = text_of(vm.pending.get().1).unwrap_or_else(|| b"(error message not a string)".into());
-    _ = vm.streams.output.borrow_mut().flush();
-    let mut stream = vm.streams.error.borrow_mut();
-    _ = stream.write(&[&prefix.concat(), &message[..], b"\n"].concat()).and_then(|()| stream.flush());
+    let has_succeeded = Session::open(call.at(), |session| {
+        session.perform(invocation).inspect_err(|_| session.report(&[&invocation.words[0], b": "])).is_ok()
+    });
+    Ok(Results::one(has_succeeded.into()))
 }
 
 /// A string or a number.
@@ -50,10 +40,15 @@ pub fn text_of(value: Value) -> Option<Vec<u8>> {
     Some(text)
 }
 
-/// The message handler. An object that can describe itself gets no traceback.
+/// The message handler, whose upvalue gets the culprit. An object that can describe itself gets no traceback.
 fn add_traceback(call: Call) -> Outcome<Results> {
     let (vm, error) = (call.vm, call.get(1));
     let (text, describer) = (text_of(error), vm.metamethod(error, Event::ToString));
+    if let Some(holder) = call.upvalue(0).as_userdata() {
+        holder
+            .data::<Blame>()
+            .inspect(|blame| blame.set(Culprit::find(call.at(), text.as_deref().unwrap_or_default())));
+    }
     if text.is_none()
         && !describer.is_nil()
         && let Some(description) = call.at().call_fenced(describer, &mut [error])?.first.as_string()
@@ -68,9 +63,27 @@ fn add_traceback(call: Call) -> Outcome<Results> {
 pub struct Session {
     pub at: At,
     handler: Value,
+    blame: Gc<Userdata>,
 }
 
+/// Where the last error that passed the handler was raised.
+type Blame = Cell<Option<Culprit>>;
+
 impl Session {
+    /// Errors under `run` come out of it still pending.
+    pub fn open<R>(at: At, run: impl FnOnce(Session) -> R) -> R {
+        let blame = Userdata::new(at.vm.heap, Blame::default(), None, 0);
+        let handler = native(at.vm, add_traceback, &[blame.into()]).into();
+        at.keeping(&[handler, blame.into()].map(Cell::new), |at| {
+            at.guarded(None, |at| run(Session { at, handler, blame }))
+        })
+    }
+
+    /// The same session, from an activation further in.
+    pub fn under(self, at: At) -> Session {
+        Session { at, ..self }
+    }
+
     fn perform(self, invocation: &Invocation) -> Outcome<()> {
         if invocation.shows_version {
             self.say(VERSION.as_bytes());
@@ -93,14 +106,20 @@ impl Session {
             self.call(script, &mut arguments)?;
         }
         if invocation.is_interactive {
-            prompt::converse(self)?;
+            self.converse()?;
         } else if invocation.is_idle() && std::io::stdin().is_terminal() {
             self.say(VERSION.as_bytes());
-            prompt::converse(self)?;
+            self.converse()?;
         } else if invocation.is_idle() {
             self.call(self.load_file(None)?, &mut [])?;
         }
         Ok(())
+    }
+
+    /// A profile covers what has run before, and not the wait for input.
+    fn converse(self) -> Outcome<()> {
+        super::finish_profile();
+        repl::converse(self)
     }
 
     /// The script's name has index zero, or else the program's.
@@ -135,8 +154,34 @@ impl Session {
 
     /// Calls a function that Ctrl-C can interrupt, and whose errors get a traceback.
     pub fn call(self, function: Value, arguments: &mut [Value]) -> Outcome<Results> {
-        let call = || self.at.guarded(Some(self.handler), |at| at.call_fenced(function, arguments));
-        signals::interruptible(&self.at.vm.runtime.safepoint, call)
+        signals::interruptible(&self.at.vm.runtime.safepoint, || {
+            self.guarding(|at| at.call_fenced(function, arguments))
+        })
+    }
+
+    /// Errors under `run` get a traceback.
+    pub fn guarding<T>(self, run: impl FnOnce(At) -> Outcome<T>) -> Outcome<T> {
+        self.at.guarded(Some(self.handler), run).inspect(|_| _ = self.take_culprit())
+    }
+
+    /// Writes the pending error on standard error, after what the program has written so far. A terminal gets the source
+    /// in place of the prefix.
+    pub fn report(self, prefix: &[&[u8]]) {
+        let vm = self.at.vm;
+        let mut message = text_of(vm.pending.get().1).unwrap_or_else(|| b"(error message not a string)".into());
+        let culprit = self.take_culprit().filter(|_| vm.halt().is_none());
+        if std::io::stderr().is_terminal() {
+            message = diagnostic::render(vm, &message, culprit).into();
+        } else {
+            message.splice(..0, prefix.concat());
+        }
+        self.say(b"");
+        let mut stream = vm.streams.error.borrow_mut();
+        _ = stream.write(&[&message[..], b"\n"].concat()).and_then(|()| stream.flush());
+    }
+
+    fn take_culprit(self) -> Option<Culprit> {
+        self.blame.data::<Blame>()?.take()
     }
 
     pub fn load(self, text: &[u8], name: &[u8]) -> Outcome {
@@ -147,7 +192,7 @@ impl Session {
         self.raise_unless_loaded(loading::file(self.at.vm, name, ANY_MODE, self.at.vm.globals().into()))
     }
 
-    fn raise_unless_loaded(self, loaded: Result<Value, Vec<u8>>) -> Outcome {
+    pub fn raise_unless_loaded(self, loaded: Result<Value, Vec<u8>>) -> Outcome {
         loaded.or_else(|message| Err(self.at.throw(self.at.vm.try_string(&message)?)))
     }
 

@@ -1,5 +1,6 @@
 //! The options that the reference does not have.
 
+use super::profiler::Report;
 use std::{sync::Arc, time::Duration};
 use trufa_truffle::{CompilationPolicy, Jit, Options, Simple, StackWalking};
 
@@ -11,6 +12,8 @@ pub struct Settings {
     pub time_limit: Option<Duration>,
     pub memory_limit: Option<usize>,
     pub is_sandboxed: bool,
+    pub profile: Option<Report>,
+    pub keeps_perf_map: bool,
 }
 
 impl Settings {
@@ -31,6 +34,10 @@ impl Settings {
                 tuning.set(name, value).map_err(|problem| format!("'--tune': {problem}"))
             })?,
             "--stats" if name == option => self.shows_statistics = true,
+            "--profile" if name == option => self.profile = Some(Report::Summary),
+            "--profile" if value.is_empty() => return Err("'--profile=' needs a file name, as in report.html".into()),
+            "--profile" => self.profile = Some(Report::Page(value.into())),
+            "--perf-map" if name == option => self.keeps_perf_map = true,
             "--sandbox" if name == option => self.is_sandboxed = true,
             "--time-limit" => {
                 let time = value.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());

@@ -1,37 +1,65 @@
 //! Ctrl-C and closed pipes.
-#![allow(unsafe_code, reason = "the safe wrappers cannot give a signal its default action back")]
+#![allow(unsafe_code, reason = "the safe wrappers cannot give a signal its earlier action back")]
 
 use crate::runtime::Request;
-use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
+use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::SeqCst};
 use trufa_truffle::Safepoint;
 
+/// What Ctrl-C requests, and of whom.
+static REQUEST: AtomicUsize = AtomicUsize::new(0);
 static SAFEPOINT: AtomicPtr<Safepoint> = AtomicPtr::new(std::ptr::null_mut());
 
 /// Rust ignores the signal, and then a program that does not check its writes would run on for nobody.
 pub fn end_on_closed_pipe() {
-    set_action(libc::SIGPIPE, libc::SIG_DFL);
+    replace_action(libc::SIGPIPE, &action(libc::SIG_DFL, 0));
 }
 
 /// While `run` runs, Ctrl-C raises an error at the next poll. A second one ends the process, in case none comes.
 pub fn interruptible<R>(safepoint: &'static Safepoint, run: impl FnOnce() -> R) -> R {
-    SAFEPOINT.store(std::ptr::from_ref(safepoint).cast_mut(), SeqCst);
-    set_action(libc::SIGINT, interrupt as extern "C" fn(_) as libc::sighandler_t);
-    let result = run();
-    set_action(libc::SIGINT, libc::SIG_DFL);
-    result
+    requesting(safepoint, Request::Signal, libc::SA_RESETHAND, run)
+}
+
+/// While `run` runs, each Ctrl-C starts a halt.
+pub fn halting<R>(safepoint: &'static Safepoint, run: impl FnOnce() -> R) -> R {
+    requesting(safepoint, Request::Interrupt, 0, run)
+}
+
+/// A system call that the signal interrupts fails.
+fn requesting<R>(safepoint: &'static Safepoint, request: Request, flags: libc::c_int, run: impl FnOnce() -> R) -> R {
+    /// It is put back on a panic too, since the safepoint may not outlive that.
+    struct Earlier(usize, *mut Safepoint, libc::sigaction);
+
+    impl Drop for Earlier {
+        fn drop(&mut self) {
+            replace_action(libc::SIGINT, &self.2);
+            REQUEST.store(self.0, SeqCst);
+            SAFEPOINT.store(self.1, SeqCst);
+        }
+    }
+
+    let _earlier = Earlier(
+        REQUEST.swap(request as usize, SeqCst),
+        SAFEPOINT.swap(std::ptr::from_ref(safepoint).cast_mut(), SeqCst),
+        replace_action(libc::SIGINT, &action(interrupt as extern "C" fn(_) as libc::sighandler_t, flags)),
+    );
+    run()
 }
 
 extern "C" fn interrupt(_: libc::c_int) {
-    // SAFETY: the pointer was stored before the handler was installed, and `request` touches only atomics.
-    unsafe { &*SAFEPOINT.load(SeqCst) }.request(Request::Signal as usize);
+    // SAFETY: the pointer is null or that of a state under `requesting`, and `request` touches only atomics.
+    unsafe { SAFEPOINT.load(SeqCst).as_ref() }.inspect(|safepoint| safepoint.request(REQUEST.load(SeqCst)));
 }
 
-/// The action is taken once, and a system call that it interrupts fails.
-fn set_action(signal: libc::c_int, handler: libc::sighandler_t) {
-    // SAFETY: zeroes are a valid action with an empty mask, and the only handler is safe in a signal.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        (action.sa_sigaction, action.sa_flags) = (handler, libc::SA_RESETHAND);
-        libc::sigaction(signal, &action, std::ptr::null_mut());
-    }
+fn action(handler: libc::sighandler_t, flags: libc::c_int) -> libc::sigaction {
+    // SAFETY: zeroes are a valid action with an empty mask.
+    let mut action: libc::sigaction = unsafe { std::mem::zeroed() };
+    (action.sa_sigaction, action.sa_flags) = (handler, flags);
+    action
+}
+
+fn replace_action(signal: libc::c_int, new: &libc::sigaction) -> libc::sigaction {
+    let mut old = action(libc::SIG_DFL, 0);
+    // SAFETY: an action is the default, one that was there before, or our handler, which is safe in a signal.
+    unsafe { libc::sigaction(signal, new, &mut old) };
+    old
 }

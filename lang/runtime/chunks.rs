@@ -40,15 +40,20 @@ impl Vm {
             }
             return self.load_dump(text, environment).map_err(|reason| bad_dump(name, reason));
         }
-        let origin = origin(name, text, false);
+        let origin = Origin::new(name, text, false);
         let prototype = self.runtime.on_large_stack(|| match self.parse(text) {
             Ok(main) => Ok(translate::detached(self, &origin, &main, 0)),
             Err(error) if error.message.is_empty() => Err(LoadError(Halt::MemoryLimit.message().into())),
-            Err(error) => {
-                Err(LoadError([format!("{}:{}: ", origin.short_name, error.line).as_bytes(), &error.message].concat()))
-            }
+            Err(error) => Err(self.reject(&origin, error)),
         })?;
         Ok(Function::with_values(self.heap, prototype, &[environment]))
+    }
+
+    /// Words a syntax error, and keeps it for a report that shows the source.
+    pub fn reject(&self, origin: &Rc<Origin>, error: syntax::SyntaxError) -> LoadError {
+        let message = [format!("{}:{}: ", origin.short_name, error.line).as_bytes(), &error.message].concat();
+        self.watch.rejected.replace(Some((Rc::clone(origin), error)));
+        LoadError(message)
     }
 
     fn parse(&self, text: &[u8]) -> Result<syntax::ast::Function, syntax::SyntaxError> {
@@ -60,7 +65,7 @@ impl Vm {
         let prototype = self.runtime.on_large_stack(|| {
             let main = self.parse(text).ok()?;
             let source = translate::find(&main, ordinal)?;
-            Some(translate::detached(self, &origin(name, text, is_stripped), source, ordinal))
+            Some(translate::detached(self, &Origin::new(name, text, is_stripped), source, ordinal))
         });
         let prototype = prototype.ok_or(DAMAGED)?;
         let upvalues = std::iter::once(environment).chain(std::iter::repeat(Value::NIL));
@@ -68,8 +73,10 @@ impl Vm {
     }
 }
 
-fn origin(name: &[u8], text: &[u8], is_stripped: bool) -> Rc<Origin> {
-    Rc::new(Origin { name: name.into(), short_name: short_name(name), text: text.into(), is_stripped })
+impl Origin {
+    pub fn new(name: &[u8], text: &[u8], is_stripped: bool) -> Rc<Origin> {
+        Rc::new(Origin { name: name.into(), short_name: short_name(name), text: text.into(), is_stripped })
+    }
 }
 
 /// A chunk that is given no name is its own.

@@ -1,6 +1,6 @@
 //! Debug hooks. Statements, calls and returns look for one under an assumption, so compiled code pays nothing.
 
-use super::{At, Frame, Outcome, Results, Site, Vm};
+use super::{At, Frame, Outcome, Results, Site, Vm, watch::is_unhooked};
 use crate::{
     heap::{Gc, Marker},
     syntax::ast::Line,
@@ -45,6 +45,7 @@ impl Hook {
         self.instructions_left.set(settings.count);
         vm.hooks
             .update(|count| count + usize::from(!settings.function.is_nil()) - usize::from(!before.function.is_nil()));
+        vm.watch.set_has_hooks(vm.hooks.get() > 0);
         if vm.hooks.get() == 0 { vm.has_no_hooks.renew() } else { vm.has_no_hooks.invalidate() }
     }
 
@@ -66,26 +67,19 @@ impl Site {
     /// Execution has come to this site's line, if it has one.
     #[inline(always)]
     pub fn step(&self, frame: Frame) -> Outcome<()> {
-        frame.mark(self);
-        if frame.context().has_no_hooks.holds() { Ok(()) } else { self.at(frame).hook_step(self.line) }
+        if self.reach(frame) { Ok(()) } else { self.at(frame).hook_step(self.line) }
     }
 
     /// As `step`, for values that are in no slot.
     #[inline(always)]
     pub fn step_holding(&self, frame: Frame, values: Results) -> Outcome<Results> {
-        frame.mark(self);
-        if frame.context().has_no_hooks.holds() {
-            Ok(values)
-        } else {
-            self.at(frame).hook_step_holding(self.line, values)
-        }
+        if self.reach(frame) { Ok(values) } else { self.at(frame).hook_step_holding(self.line, values) }
     }
 
     /// `step` and then `back_edge`, for a jump that is code of this line.
     #[inline(always)]
     pub fn step_back(&self, frame: Frame) -> Outcome<()> {
-        frame.mark(self);
-        if !frame.context().has_no_hooks.holds() {
+        if !self.reach(frame) {
             self.at(frame).hook_step(self.line)?;
             self.at(frame).hook_back_edge()?;
         }
@@ -95,8 +89,7 @@ impl Site {
     /// A loop goes round again: the poll, after which any line is a new one.
     #[inline(always)]
     pub fn back_edge(&self, frame: Frame) -> Outcome<()> {
-        frame.mark(self);
-        if !frame.context().has_no_hooks.holds() {
+        if !self.reach(frame) {
             self.at(frame).hook_back_edge()?;
         }
         self.poll(frame)
@@ -115,7 +108,7 @@ impl Site {
     /// The frame's function is about to return.
     #[inline(always)]
     pub fn leave(&self, frame: Frame, results: Results) -> Outcome<Results> {
-        if frame.context().has_no_hooks.holds() { Ok(results) } else { self.at(frame).hook_return(results) }
+        if is_unhooked(frame) { Ok(results) } else { self.at(frame).hook_return(results) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a poll stops for: collections, the finalizers that they bring due, signals and limits.
 
-use super::{At, Event, Frame, Outcome, Site, Unwind, Vm, results::Buffer};
+use super::{At, Event, Frame, Moment, Outcome, Site, Unwind, Vm, results::Buffer};
 use crate::heap::{Collection, Header};
 use trufa_pe::{Flat, graph, transfer_to_interpreter};
 
@@ -14,6 +14,8 @@ pub enum Request {
     Review = 4,
     /// Starts a halt.
     Interrupt = 8,
+    /// Shows the stack to the profiler.
+    Sample = 16,
 }
 
 /// What a poll has done.
@@ -65,6 +67,7 @@ impl At {
     pub(super) fn serve_requests(self) -> Outcome<bool> {
         self.vm.check_limits()?;
         let (heap, requests) = (self.vm.heap, self.vm.runtime.safepoint.take_requests());
+        self.sample(Moment::Within);
         if requests & (Request::Review as usize | Request::Interrupt as usize) != 0 {
             self.vm.review_limits(requests)?;
         }
@@ -84,7 +87,7 @@ impl At {
 
     /// Collects, and runs the finalizers that are due. Says whether Lua code could notice.
     pub fn collect(self, collection: Collection) -> bool {
-        self.vm.heap.collect(self, collection) | self.run_finalizers()
+        self.timing_collection(collection, || self.vm.heap.collect(self, collection)) | self.run_finalizers()
     }
 
     /// Runs every finalizer, as the state closes. Objects that they mark for finalization are not finalized.

@@ -1,13 +1,13 @@
 //! Lua as a guest of the framework: how its calls start and end.
 #![allow(unsafe_code, reason = "unpacks a value's tag")]
 
-use super::{At, Results, Site, Unwind, Vm};
+use super::{At, Moment, Results, Site, Unwind, Vm};
 use crate::{
     heap::Gc,
     values::{Function, Value},
 };
 use trufa_pe::{Flat, graph, reinterpret};
-use trufa_truffle::{CallTarget, Language};
+use trufa_truffle::{CallTarget, Language, Place};
 
 #[derive(Clone, Copy)]
 pub struct Lua;
@@ -102,5 +102,13 @@ impl Language for Lua {
 
     fn describe(site: &Site) -> String {
         format!("{site:?}")
+    }
+
+    fn place(vm: &'static Vm, site: &Site, caller: Place) -> Place {
+        vm.watch.sampler.get().map_or(0, |sampler| sampler.place(site, caller))
+    }
+
+    fn sample_return(vm: &'static Vm, caller: Activation) {
+        At { vm, activation: caller }.sample(Moment::Return);
     }
 }

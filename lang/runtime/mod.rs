@@ -16,6 +16,7 @@ mod roots;
 mod shutdown;
 mod site;
 mod vm;
+mod watch;
 
 pub use calls::DEEPEST_NATIVE;
 pub use dump::Dump;
@@ -29,3 +30,4 @@ pub use limits::{Halt, Limits};
 pub use results::{Buffer as ResultBuffer, MOST_VALUES, Results, Slots as ResultSlots};
 pub use site::{At, Guard, Name, NameKind, Role, Site};
 pub use vm::{OwnedVm, Vm};
+pub use watch::{Cache, Moment, Sampler, Watch};

@@ -53,6 +53,7 @@ pub struct Vm {
     pub streams: Streams,
     pub limits: Limits,
     pub shutdown: Shutdown,
+    pub watch: super::Watch,
     pub(super) anchors: OnceCell<Anchors>,
 }
 
@@ -104,6 +105,7 @@ impl OwnedVm {
             streams: Streams::default(),
             limits: Limits::default(),
             shutdown: Shutdown::default(),
+            watch: Default::default(),
             anchors: OnceCell::new(),
         }));
         let (globals, registry) = (Table::new(vm), Table::of(vm, [main_thread.into()].into_iter()));

@@ -72,13 +72,23 @@ impl<'source> Lexer<'source> {
         self.interner.text(symbol)
     }
 
+    /// Where the token read last is, as far as it has been read.
+    pub fn span(&self) -> std::ops::Range<usize> {
+        self.token_start..self.position
+    }
+
+    /// An error at that token.
+    pub fn error(&self, message: Vec<u8>) -> SyntaxError {
+        SyntaxError { line: self.line, span: self.span(), message }
+    }
+
     /// `message near 'token'`, for the token read last.
     pub fn error_near_token(&self, message: &str) -> SyntaxError {
         let written = self.written();
         match self.token {
             Token::EndOfFile => self.error_near_end(message),
             // PUC Lua uses the code of this byte to mean that there is no token.
-            Token::Stray(0) => SyntaxError { line: self.line, message: message.into() },
+            Token::Stray(0) => self.error(message.into()),
             Token::Stray(byte) if !byte.is_ascii_graphic() => {
                 self.error_near(message, format!("<\\{byte}>").as_bytes())
             }
@@ -94,11 +104,11 @@ impl<'source> Lexer<'source> {
     /// `message near 'text'`. The text stops at a zero byte, as a C string does.
     pub(super) fn error_near(&self, message: &str, text: &[u8]) -> SyntaxError {
         let text = &text[..memchr::memchr(0, text).unwrap_or(text.len())];
-        SyntaxError { line: self.line, message: [message.as_bytes(), b" near '", text, b"'"].concat() }
+        self.error([message.as_bytes(), b" near '", text, b"'"].concat())
     }
 
     pub(super) fn error_near_end(&self, message: &str) -> SyntaxError {
-        SyntaxError { line: self.line, message: format!("{message} near <eof>").into() }
+        self.error(format!("{message} near <eof>").into())
     }
 
     pub(super) fn peek(&self) -> Option<u8> {
@@ -133,12 +143,13 @@ impl<'source> Lexer<'source> {
 
     /// The current token's source text, as far as it has been read.
     fn written(&self) -> &'source [u8] {
-        &self.source[self.token_start..self.position]
+        &self.source[self.span()]
     }
 
     fn skip_blanks(&mut self) -> Result<(), SyntaxError> {
         self.skip_whitespace();
         while self.rest().starts_with(b"--") {
+            self.token_start = self.position;
             self.position += 2;
             if let Some(length) = self.long_bracket_length(self.position) {
                 self.long_text(length, "comment")?;

@@ -14,6 +14,8 @@ mod lexer;
 mod limits;
 mod operators;
 mod scopes;
+#[cfg(feature = "cli")]
+pub mod spans;
 mod strings;
 #[cfg(test)]
 mod tests;
@@ -25,7 +27,7 @@ lalrpop_util::lalrpop_mod!(
     grammar
 );
 
-use std::{cell::RefCell, fmt, iter};
+use std::{cell::RefCell, fmt, iter, ops::Range};
 
 use lalrpop_util::ParseError;
 
@@ -38,8 +40,29 @@ const TOKENS_BETWEEN_QUESTIONS: usize = 1024;
 /// The caller strips a byte order mark and a `#` line first. `may_go_on` is told the count of tokens now and then, and
 /// its refusal is an error without a message.
 pub fn parse(source: &[u8], may_go_on: impl Fn(usize) -> bool) -> Result<ast::Function, SyntaxError> {
+    parse_chunk(source, None, may_go_on)
+}
+
+/// Parses a chunk as if it stood in the scope of these locals. Its upvalues count them from `Local(1)` on. Its own
+/// constants stay locals, so that another chunk can follow it in turn.
+#[cfg(feature = "cli")]
+pub fn parse_within(source: &[u8], outer: &[(&[u8], ast::Attribute)]) -> Result<ast::Function, SyntaxError> {
+    parse_chunk(source, Some(outer), |_| true)
+}
+
+fn parse_chunk(
+    source: &[u8],
+    outer: Option<&[(&[u8], ast::Attribute)]>,
+    may_go_on: impl Fn(usize) -> bool,
+) -> Result<ast::Function, SyntaxError> {
     let lexer = RefCell::new(Lexer::new(source));
     let mut builder = Builder::new(&lexer);
+    if let Some(outer) = outer {
+        let local =
+            |&(name, attribute): &(&[u8], _)| (lexer.borrow_mut().interner.intern(name), name.into(), attribute);
+        let declared = builder.scopes.surround(outer.iter().map(local));
+        declared.map_err(|violation| Failure::Violation(violation).locate(&lexer.borrow()))?;
+    }
     let (mut finished, mut count) = (false, 0_usize);
     let tokens = iter::from_fn(|| {
         if finished {
@@ -48,8 +71,7 @@ pub fn parse(source: &[u8], may_go_on: impl Fn(usize) -> bool) -> Result<ast::Fu
         let mut lexer = lexer.borrow_mut();
         count += 1;
         let is_stopped = count.is_multiple_of(TOKENS_BETWEEN_QUESTIONS) && !may_go_on(count);
-        let token =
-            if is_stopped { Err(SyntaxError { line: lexer.line(), message: Vec::new() }) } else { lexer.advance() };
+        let token = if is_stopped { Err(lexer.error(Vec::new())) } else { lexer.advance() };
         finished = matches!(token, Ok(Token::EndOfFile));
         Some(token.map(|token| (lexer.line(), token, lexer.line())).map_err(Failure::Lexical))
     });
@@ -68,6 +90,8 @@ pub fn parse(source: &[u8], may_go_on: impl Fn(usize) -> bool) -> Result<ast::Fu
 pub struct SyntaxError {
     /// The line that the lexer had reached.
     pub line: u32,
+    /// The token that it stood on.
+    pub span: Range<usize>,
     /// What PUC Lua prints after `chunk:line: `. It may quote source text, so it need not be UTF-8.
     pub message: Vec<u8>,
 }

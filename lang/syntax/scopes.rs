@@ -21,6 +21,7 @@ pub struct Scopes {
     bindings: Vec<Binding>,
     /// For each symbol, the index of the active binding that it names.
     innermost: Vec<Option<usize>>,
+    keeps_constants: bool,
 }
 
 /// What a name stands for where it is used.
@@ -57,13 +58,27 @@ enum Meaning {
 impl Scopes {
     /// The scopes at the start of the main chunk. `environment` is the text of `_ENV`.
     pub fn new(environment: Text) -> Self {
-        let mut scopes = Self { functions: vec![OpenFunction::default()], bindings: Vec::new(), innermost: Vec::new() };
+        let (bindings, innermost, keeps_constants) = Default::default();
+        let mut scopes = Self { functions: vec![OpenFunction::default()], bindings, innermost, keeps_constants };
         scopes.declare(Symbol::ENVIRONMENT, environment).expect("one local is within the limit");
         scopes.activate();
         scopes.open_function(0);
         scopes.function_mut().is_vararg = true;
         scopes.resolve(Symbol::ENVIRONMENT).expect("one upvalue is within the limit");
         scopes
+    }
+
+    /// Declares locals beside `_ENV`, before any of the main chunk is read. No constant is replaced after that.
+    pub fn surround(&mut self, locals: impl Iterator<Item = (Symbol, Text, Attribute)>) -> Checked {
+        let main = self.functions.pop().expect("the main chunk is open");
+        for (symbol, name, attribute) in locals {
+            let local = self.declare(symbol, name)?;
+            self.function_mut().locals[local.index()].attribute = attribute;
+        }
+        self.activate();
+        self.functions.push(OpenFunction { first_binding: self.bindings.len(), ..main });
+        self.keeps_constants = true;
+        Ok(())
     }
 
     /// The main chunk, once it has been closed.
@@ -140,7 +155,7 @@ impl Scopes {
     pub fn replace_by_constant(&mut self, value: &Expression) -> bool {
         let is_const = self.function().locals.last().is_some_and(|local| local.attribute == Attribute::Const);
         let Some(binding) = self.bindings.last_mut() else { return false };
-        if !is_const || matches!(binding.name, Some((Symbol::ENVIRONMENT, _))) {
+        if !is_const || self.keeps_constants || matches!(binding.name, Some((Symbol::ENVIRONMENT, _))) {
             return false;
         }
         let Some(literal) = copy_literal(value) else { return false };

@@ -15,7 +15,7 @@ impl Failure {
         match self {
             Self::Lexical(error) => error,
             Self::Violation(violation) if violation.quotes_token() => lexer.error_near_token(&violation.to_string()),
-            Self::Violation(violation) => SyntaxError { line: lexer.line(), message: violation.to_string().into() },
+            Self::Violation(violation) => lexer.error(violation.to_string().into()),
         }
     }
 }

@@ -32,11 +32,20 @@ use trufa_truffle::Slot;
 
 /// The prototype of a function that no other encloses: a chunk's main function, or one that has been dumped.
 pub fn detached(vm: &'static Vm, origin: &Rc<Origin>, source: &ast::Function, ordinal: usize) -> Gc<Prototype> {
-    let capture = |upvalue: &ast::Upvalue| Captured {
-        variable: Variable::new(vm.heap, upvalue.name.clone()),
-        home: Home { is_local: true, index: 0 },
-    };
-    function(vm, origin, source, source.upvalues.iter().map(capture).collect(), ordinal, None)
+    let variables = source.upvalues.iter().map(|upvalue| Variable::new(vm.heap, upvalue.name.clone()));
+    enclosed(vm, origin, source, ordinal, variables)
+}
+
+/// The same, with these variables as its upvalues.
+pub fn enclosed(
+    vm: &'static Vm,
+    origin: &Rc<Origin>,
+    source: &ast::Function,
+    ordinal: usize,
+    variables: impl Iterator<Item = Gc<Variable>>,
+) -> Gc<Prototype> {
+    let captures = variables.map(|variable| Captured { variable, home: Home { is_local: true, index: 0 } });
+    function(vm, origin, source, captures.collect(), ordinal, None)
 }
 
 /// Another tree for a function that makes no closure.

@@ -72,6 +72,12 @@ impl Coroutine {
         self.status.get()
     }
 
+    /// The one that waits for it, while it is running or normal.
+    #[cfg(feature = "cli")]
+    pub fn resumer(&self) -> Option<Gc<Coroutine>> {
+        self.resumer.get()
+    }
+
     /// The top of its stack, whose frames the caller may then write. `at` is that of the running coroutine.
     pub fn top(&self, at: At) -> Activation {
         at.vm.heap.barrier(&self.header);

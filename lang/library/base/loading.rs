@@ -96,7 +96,7 @@ pub fn file(vm: &'static Vm, name: Option<&[u8]>, mode: &[u8], environment: Valu
 }
 
 /// Drops a byte order mark and a `#` line. Source keeps the end of that line, so that its lines keep their numbers.
-fn without_preamble(text: &[u8]) -> &[u8] {
+pub fn without_preamble(text: &[u8]) -> &[u8] {
     let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
     if !text.starts_with(b"#") {
         return text;

@@ -2,7 +2,7 @@
 
 use crate::{
     nodes::prelude::*,
-    runtime::{Arguments, Callee, Exit},
+    runtime::{Arguments, Cache, Callee, Exit},
     values::{Function, Prototype},
 };
 use trufa_pe::{Final, in_interpreter, is_constant, weigh};
@@ -79,6 +79,7 @@ impl CallSite {
             Some(replaced) if !own.is_builtin => (replaced, frame.callee().tail_calls + 1),
             _ => (site, 0),
         };
+        frame.mark(site);
         let exit = direct.call(target, frame.at(site), Callee { function, tail_calls }, arguments);
         match exit {
             // The way out is always compiled. An error may pass millions of activations, too many to deoptimize.
@@ -99,7 +100,7 @@ impl CallSite {
     #[cold]
     fn learn(&self, vm: &'static crate::runtime::Vm, site: &Site, prototype: Gc<Prototype>) -> Option<&Row> {
         site.definition.note_receiver(!self.cache.is_empty());
-        self.cache.add(prototype, MOST_ROWS, || {
+        let row = self.cache.add(prototype, MOST_ROWS, || {
             let own = if prototype.is_builtin { prototype.split(vm, &site.definition) } else { None };
             Row {
                 prototype: site.definition.keep(prototype),
@@ -107,7 +108,11 @@ impl CallSite {
                 direct: DirectCall::default(),
                 split_threshold: prototype.target.split_threshold(),
             }
-        })
+        });
+        if row.is_none() {
+            vm.watch.note_megamorphic(site, Cache::Call);
+        }
+        row
     }
 }
 

@@ -11,7 +11,7 @@ pub struct Departure(pub Site);
 impl Departure {
     #[inline(always)]
     fn depart(&self, frame: Frame, results: Results) -> Outcome<Flow> {
-        if frame.context().has_no_hooks.holds() { Ok(Flow::Return(results)) } else { self.call_hooks(frame, results) }
+        if frame.context().is_unwatched() { Ok(Flow::Return(results)) } else { self.call_hooks(frame, results) }
     }
 
     /// If a to-be-closed variable has a value, the return hook has to wait until it is closed.

@@ -2,7 +2,7 @@
 
 use crate::{
     nodes::prelude::*,
-    runtime::Vm,
+    runtime::{Cache, Vm},
     tables::{Access, Lookup, Shape, Table},
     values::Str,
 };
@@ -42,7 +42,11 @@ impl KeyCache {
     #[cold]
     fn learn(&self, vm: &Vm, site: &Site, shape: Gc<Shape>, key: Gc<Str>, writes: bool) -> Option<&'static Access> {
         site.definition.note_receiver(!self.0.is_empty());
-        self.0.add(shape, MOST_ROWS, || resolve(vm, site, shape, key, writes)).map(|access| access.get())
+        let access = self.0.add(shape, MOST_ROWS, || resolve(vm, site, shape, key, writes));
+        if access.is_none() {
+            vm.watch.note_megamorphic(site, Cache::Field(key));
+        }
+        access.map(|access| access.get())
     }
 
     /// `rawget`.

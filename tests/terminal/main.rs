@@ -1,0 +1,5 @@
+//! The command as a user meets it on a terminal. A pseudo-terminal drives it, and an emulator shows its screen.
+
+mod errors;
+mod repl;
+mod terminal;
