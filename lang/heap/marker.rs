@@ -4,7 +4,7 @@ use super::{Collection, Gc, Header, Kind, Object, weak::WeakTables};
 use crate::{
     runtime::Vm,
     tables::{Access, Shape, Table},
-    values::{Coroutine, Function, Prototype, Str, Upvalue, Userdata, Value, Variable},
+    values::{Buffer, CachedPattern, Coroutine, Function, Prototype, Str, Upvalue, Userdata, Value, Variable, View},
 };
 
 /// An object that refers to others.
@@ -36,7 +36,8 @@ macro_rules! kinds {
     };
 }
 
-kinds!(Str: String, Table: Table, Function: Function, Upvalue: Upvalue, Userdata: Userdata, Coroutine: Coroutine,
+kinds!(Str: String, View: View, Buffer: Buffer, CachedPattern: Pattern,
+    Table: Table, Function: Function, Upvalue: Upvalue, Userdata: Userdata, Coroutine: Coroutine,
     Shape: Shape, Access: Access, Prototype: Prototype, Variable: Variable);
 
 /// # Safety

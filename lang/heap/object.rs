@@ -15,6 +15,9 @@ pub enum Kind {
     #[default]
     Part,
     String,
+    View,
+    Buffer,
+    Pattern,
     Table,
     Function,
     Upvalue,

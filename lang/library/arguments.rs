@@ -100,6 +100,12 @@ impl Call {
         complain(self.at(), message)
     }
 
+    /// The error for when the memory or the time has run out.
+    #[inline(always)]
+    pub fn exhausted(self) -> Unwind {
+        exhausted(self.vm)
+    }
+
     /// A value that the function's closure holds, counted from 0.
     #[inline(always)]
     pub fn upvalue(self, index: usize) -> Value {
@@ -129,11 +135,15 @@ impl Call {
     }
 }
 
+#[boundary(writes(Vm), cold)]
+#[cold]
+fn exhausted(vm: &Vm) -> Unwind {
+    vm.out_of_memory()
+}
+
 #[boundary(allocates)]
 pub fn numeral(vm: &Vm, number: Number) -> Gc<Str> {
-    let mut text = Vec::new();
-    number.write(&mut text);
-    vm.string(text)
+    vm.strings.numeral(number)
 }
 
 #[boundary(runs_guest, cold)]

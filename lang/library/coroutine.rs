@@ -142,7 +142,10 @@ fn propagate(at: At, coroutine: Gc<Coroutine>) -> Unwind {
     }
     let positioned = vm.catch(Unwind).and_then(|error| match error.as_string() {
         Some(_) if vm.is_out_of_memory(error) => Err(vm.out_of_memory()),
-        Some(message) => vm.try_string(&[at.position(1).as_bytes(), message.bytes()].concat()),
+        Some(message) => {
+            let positioned = vm.strings.try_join(&[at.position(1).as_bytes(), message.bytes()]);
+            positioned.map(Value::string).ok_or_else(|| vm.out_of_memory())
+        }
         None => Ok(error),
     });
     positioned.map_or(Unwind, |error| at.throw(error))

@@ -15,6 +15,8 @@ pub struct State {
     pub(super) packed: Final<Option<Gc<Shape>>>,
     /// The memory of the last [`Builder`](super::builder::Builder).
     pub(super) spare_text: Cell<Vec<u8>>,
+    /// The bytes of those that are at work.
+    pub(super) held_text: Cell<usize>,
     pub(super) opened: Cell<super::StdLib>,
     words: [Final<Option<Gc<Str>>>; WORDS.len()],
 }
@@ -31,6 +33,10 @@ pub enum Word {
 const WORDS: [&str; 4] = ["", "integer", "float", "n"];
 
 impl State {
+    pub fn trace(&self, marker: &mut crate::heap::Marker) {
+        self.patterns.trace(marker);
+    }
+
     pub(super) fn open(&self, vm: &Vm) {
         for (word, text) in self.words.iter().zip(WORDS) {
             let string = vm.string(text);

@@ -39,9 +39,10 @@ impl Call {
 
     /// As [`Call::error`], for a message that quotes a name, which need not be UTF-8.
     pub fn error_of(self, pieces: &[&[u8]]) -> Unwind {
-        match self.vm.try_string(&[self.at().position(1).as_bytes(), &pieces.concat()].concat()) {
-            Ok(message) => self.at().throw(message),
-            Err(unwind) => unwind,
+        let position = self.at().position(1);
+        match self.vm.strings.try_join(&[&[position.as_bytes()], pieces].concat()) {
+            Some(message) => self.at().throw(message.into()),
+            None => self.vm.out_of_memory(),
         }
     }
 
@@ -50,7 +51,8 @@ impl Call {
         if error.kind() == io::ErrorKind::OutOfMemory {
             return Err(self.vm.out_of_memory());
         }
-        let message = self.vm.try_string(&[&prefix.concat(), describe(error).as_bytes()].concat())?;
+        let message = self.vm.strings.try_join(&[prefix, &[describe(error).as_bytes()]].concat());
+        let message = message.ok_or_else(|| self.vm.out_of_memory())?.into();
         Ok(Results::of(self.vm, [Value::NIL, message, Value::integer(error.raw_os_error().unwrap_or(0).into())]))
     }
 

@@ -57,7 +57,9 @@ fn length(call: Attempt) -> Outcome<Results> {
     if last > text.len() as i64 {
         return Err(call.bad_argument(3, "final position out of bounds"));
     }
-    Ok(match utf8::count(text, first as usize - 1..last as usize, mode(call.get(4))) {
+    let count = utf8::count(text, first as usize - 1..last as usize, mode(call.get(4)), call.vm);
+    call.vm.check_limits()?;
+    Ok(match count {
         Ok(count) => Results::one(Value::integer(count as i64)),
         Err(invalid) => Results::two(call.vm, Value::NIL, position(invalid)),
     })
@@ -70,7 +72,8 @@ fn offset(call: Attempt) -> Outcome<Results> {
     if !(1..=end).contains(&from) {
         return Err(call.bad_argument(3, "position out of bounds"));
     }
-    let found = utf8::offset(text, nth, from as usize - 1).map_err(|error| call.error(error))?;
+    let found = utf8::offset(text, nth, from as usize - 1, call.vm).map_err(|error| call.error(error))?;
+    call.vm.check_limits()?;
     Ok(Results::one(found.map_or(Value::NIL, position)))
 }
 
@@ -101,7 +104,9 @@ routine!(NextLax = |call| next_code(call, Mode::Lax));
 
 fn next_code(call: Attempt, mode: Mode) -> Outcome<Results> {
     let from = call.get(2).to_number().and_then(Number::to_integer).unwrap_or(0);
-    match utf8::next_code(call.string(1)?.bytes(), from as usize, mode).map_err(|error| call.error(error))? {
+    let next = utf8::next_code(call.string(1)?.bytes(), from as usize, mode, call.vm);
+    call.vm.check_limits()?;
+    match next.map_err(|error| call.error(error))? {
         Some((start, code)) => Ok(Results::two(call.vm, position(start), i64::from(code).into())),
         None => Ok(Results::NONE),
     }

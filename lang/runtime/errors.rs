@@ -40,7 +40,11 @@ impl Vm {
         self.unwind(Cause::Error, self.string(message).into())
     }
 
+    /// Making a long string also fails when it is halted, and then the halt goes on.
     pub fn out_of_memory(&self) -> Unwind {
+        if let Some(halt) = self.halt() {
+            return self.start_halt(halt);
+        }
         self.unwind(Cause::Error, self.anchors().out_of_memory.into())
     }
 

@@ -7,11 +7,15 @@
 //! Native code that can run long calls [`Vm::check_limits`], and [`Vm::reserve`] before it allocates outside the heap.
 
 use super::{At, Cause, Outcome, Request, Unwind, Vm};
-use crate::heap::{Collection, Verdict};
+use crate::{
+    heap::{Collection, Verdict},
+    text::Watch,
+};
 use std::{
     cell::Cell,
     time::{Duration, Instant},
 };
+use trufa_pe::{boundary, graph};
 
 /// Why Lua code is stopped for good.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +67,12 @@ impl Vm {
     #[inline]
     pub fn reserve(&self, bytes: usize) -> Outcome<()> {
         if self.heap.has_room(bytes) { Ok(()) } else { Err(self.out_of_memory()) }
+    }
+
+    /// Whether a buffer outside the heap may grow to so many bytes. If not, [`Vm::out_of_memory`] gives the error.
+    #[inline]
+    pub fn permits(&self, bytes: usize) -> bool {
+        self.check_limits().is_ok() && self.heap.has_room(bytes)
     }
 
     /// The time limit counts from now.
@@ -121,6 +131,21 @@ impl Vm {
         limits.alarm.set(is_set.then_some(deadline));
         is_set
     }
+}
+
+#[graph]
+impl Watch for &'static Vm {
+    #[inline(always)]
+    fn is_over(self) -> bool {
+        self.runtime.safepoint.is_any_requested(REQUESTS) && is_halted(self)
+    }
+}
+
+#[boundary(reads, cold)]
+#[cold]
+#[inline(never)]
+fn is_halted(vm: &Vm) -> bool {
+    vm.check_limits().is_err()
 }
 
 impl At {

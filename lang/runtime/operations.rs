@@ -2,11 +2,11 @@
 //!
 //! A metamethod that is called from here may yield, unless the caller has fenced the operation.
 
-use super::{Arguments, At, Event, Outcome, Unwind, Vm};
+use super::{Arguments, At, Event, Outcome, Unwind};
 use crate::{
     heap::Gc,
     tables::{BadKey, Table},
-    values::{Str, Value},
+    values::Value,
 };
 use smallvec::SmallVec;
 use std::cell::Cell;
@@ -106,8 +106,8 @@ impl At {
             let (a, b) = (cells[end - 2].get(), cells[end - 1].get());
             let joined = match self.handler(Event::Concat, a, b) {
                 _ if run > 1 => {
-                    let join = |run| self.vm.join(run).ok_or_else(|| self.vm.out_of_memory());
-                    self.keeping(&cells[..end], |at| at.retrying(|| Arguments::lend(&cells[end - run..end], join)))?
+                    let join = || self.vm.strings.try_concatenate(&cells[end - run..end]);
+                    self.keeping(&cells[..end], |at| at.retrying(|| join().ok_or_else(|| at.vm.out_of_memory())))?
                         .into()
                 }
                 handler if !handler.is_nil() => {
@@ -168,22 +168,4 @@ impl At {
 
 fn is_text(value: Value) -> bool {
     value.is_number() || value.as_string().is_some()
-}
-
-#[graph]
-impl Vm {
-    /// The values as one string, if they are all strings and numbers and there is the memory.
-    #[boundary(allocates)]
-    pub fn join(&self, operands: Arguments) -> Option<Gc<Str>> {
-        let values = || operands.cells().iter().map(Cell::get);
-        let (mut digits, mut ends) = (Vec::new(), SmallVec::<[usize; 8]>::new());
-        for value in values().filter(|value| value.as_string().is_none()) {
-            value.as_number()?.write(&mut digits);
-            ends.push(digits.len());
-        }
-        let mut numbers = ends.iter().scan(0, |start, end| Some(&digits[std::mem::replace(start, *end)..*end]));
-        let pieces: Option<SmallVec<[&[u8]; 8]>> =
-            values().map(|value| value.as_string().map(Gc::bytes).or_else(|| numbers.next())).collect();
-        self.strings.try_join(&pieces?)
-    }
 }

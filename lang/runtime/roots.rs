@@ -23,6 +23,7 @@ impl At {
         vm.metatables.iter().for_each(|metatable| marker.optional(metatable.get()));
         marker.optional(vm.next.get());
         vm.shapes.trace(marker);
+        vm.library.trace(marker);
         marker.object(vm.main_thread);
         marker.object(vm.current_thread.get());
         if marker.collection == Collection::Full {

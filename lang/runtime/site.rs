@@ -235,6 +235,7 @@ impl std::fmt::Debug for Site {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self.role {
             Role::Lua | Role::Replaced => write!(out, "{}:{}", self.definition.origin.short_name, self.line),
+            Role::Builtin if let Some(name) = self.name(0) => write!(out, "for the {name}"),
             Role::Builtin | Role::Hidden => out.write_str("a built-in function"),
         }
     }

@@ -75,7 +75,7 @@ impl OwnedVm {
         let runtime: &Runtime = Box::leak(Box::new(Runtime::new(options)));
         let heap: &Heap = Box::leak(Heap::new(runtime, stress_collector));
         let (strings, builtins) = (Strings::new(heap), Rc::<Definition>::default());
-        let name = |name: &str| strings.try_make(name.as_bytes()).expect("a short string is in a block");
+        let name = |name: &str| strings.make(name.as_bytes());
         let main_thread = Coroutine::new(heap, Value::NIL, Status::Running);
         let vm: &Vm = Box::leak(Box::new(Vm {
             runtime,
@@ -108,6 +108,7 @@ impl OwnedVm {
             watch: Default::default(),
             anchors: OnceCell::new(),
         }));
+        vm.strings.obey(vm);
         let (globals, registry) = (Table::new(vm), Table::of(vm, [main_thread.into()].into_iter()));
         globals.make_singleton(vm);
         registry.set_integer(vm, 2, globals.into());
@@ -160,10 +161,7 @@ impl Vm {
 
     /// For text of modest size. What a program can make as large as it likes goes through [`Vm::try_string`].
     pub fn string(&self, text: impl AsRef<[u8]>) -> Gc<Str> {
-        let bytes = text.as_ref();
-        self.strings
-            .try_make(bytes)
-            .unwrap_or_else(|| std::alloc::handle_alloc_error(std::alloc::Layout::for_value(bytes)))
+        self.strings.make(text.as_ref())
     }
 
     /// Fails with "not enough memory".

@@ -5,7 +5,7 @@ pub mod shell;
 mod stream;
 mod streams;
 
-pub use stream::{BUFFER_BYTES, Buffering, Direction, Stream};
+pub use stream::{BUFFER_BYTES, Buffering, Direction, Extent, Stream};
 pub use streams::Streams;
 
 use std::{ffi::OsStr, io, os::unix::ffi::OsStrExt, path::Path};

@@ -5,6 +5,7 @@
 use super::try_extend;
 use rustix::{buffer::spare_capacity, fs::SeekFrom, io::Errno};
 use std::{
+    borrow::Cow,
     io,
     os::fd::{AsFd, BorrowedFd},
     process::{Child, ExitStatus},
@@ -25,6 +26,14 @@ pub enum Direction {
     In,
     Out,
     Both,
+}
+
+/// How much to read, unless the file ends first.
+#[derive(Clone, Copy)]
+pub enum Extent {
+    /// With its end.
+    Line,
+    Bytes(usize),
 }
 
 /// Dropping it closes it.
@@ -177,35 +186,32 @@ impl Stream {
 
     /// Lends the next line with its end, if it has one. It is empty at the end of the file.
     pub fn read_line<R>(&mut self, take: impl FnOnce(&[u8]) -> R) -> io::Result<R> {
-        self.read_until(|bytes, _| memchr::memchr(b'\n', bytes).map(|end| end + 1), take)
+        self.read(Extent::Line, |_| true).map(|line| take(&line))
     }
 
-    /// Lends so many bytes, or as many as there are.
-    pub fn read<R>(&mut self, count: usize, take: impl FnOnce(&[u8]) -> R) -> io::Result<R> {
-        self.read_until(|bytes, before| Some(count - before).filter(|wanted| *wanted <= bytes.len()), take)
-    }
-
-    /// `find_end` is given each buffer and the count of bytes before it. What lies in one buffer is not copied.
+    /// What lies in one buffer is not copied. Anything longer is gathered while `permits` allows so many bytes in all.
     #[inline]
-    fn read_until<R>(
-        &mut self,
-        find_end: impl Fn(&[u8], usize) -> Option<usize>,
-        take: impl FnOnce(&[u8]) -> R,
-    ) -> io::Result<R> {
+    pub fn read(&mut self, extent: Extent, permits: impl Fn(usize) -> bool) -> io::Result<Cow<'_, [u8]>> {
         let mut gathered = Vec::new();
         loop {
             let bytes = self.peek()?;
-            let end = if bytes.is_empty() { Some(0) } else { find_end(bytes, gathered.len()) };
+            let end = match extent {
+                _ if bytes.is_empty() => Some(0),
+                Extent::Line => memchr::memchr(b'\n', bytes).map(|end| end + 1),
+                Extent::Bytes(count) => Some(count - gathered.len()).filter(|wanted| *wanted <= bytes.len()),
+            };
             if let Some(end) = end.filter(|_| gathered.is_empty()) {
-                let taken = take(&bytes[..end]);
                 self.consume(end);
-                return Ok(taken);
+                return Ok(Cow::Borrowed(&self.input[self.consumed - end..self.consumed]));
             }
             let count = end.unwrap_or(bytes.len());
+            if !permits(gathered.len() + count) {
+                return Err(io::ErrorKind::OutOfMemory.into());
+            }
             try_extend(&mut gathered, &bytes[..count])?;
             self.consume(count);
             if end.is_some() {
-                return Ok(take(&gathered));
+                return Ok(Cow::Owned(gathered));
             }
         }
     }

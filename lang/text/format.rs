@@ -4,7 +4,8 @@
 //! converts it, and calls the matching writer. Errors then come in the reference's order, which for some conversions
 //! puts a bad argument before bad flags.
 
-use super::{append, excerpt, float, numeral};
+use super::{STRIDE, append, excerpt, float, insert, numeral};
+use trufa_pe::Flat;
 
 /// The reference copies a specification into a small buffer, and refuses more flags and digits than this.
 const MAXIMUM_MODIFIERS: usize = 20;
@@ -23,12 +24,12 @@ pub fn pieces(mut format: &[u8]) -> impl Iterator<Item = Piece<'_>> {
             [b'%', b'%', ..] => (Piece::Literal(b"%"), 2),
             [b'%', rest @ ..] => {
                 let is_modifier = |byte: &&u8| matches!(byte, b'-' | b'+' | b' ' | b'#' | b'.' | b'0'..=b'9');
-                let count = rest.iter().take_while(is_modifier).count();
+                let count = rest.iter().take(MAXIMUM_MODIFIERS + 1).take_while(is_modifier).count();
                 let letter = rest.get(count).copied().unwrap_or(0);
-                (Piece::Conversion(Conversion { modifiers: &rest[..count], letter }), format.len().min(count + 2))
+                (Piece::Conversion(Conversion::new(&rest[..count], letter)), format.len().min(count + 2))
             }
             _ => {
-                let length = format.iter().position(|&byte| byte == b'%').unwrap_or(format.len());
+                let length = format.iter().take(STRIDE).take_while(|&&byte| byte != b'%').count();
                 (Piece::Literal(&format[..length]), length)
             }
         };
@@ -47,7 +48,7 @@ pub enum Piece<'a> {
 }
 
 /// What a conversion takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Flat)]
 pub enum Argument {
     /// `c d i u o x X`, for [`Conversion::write_integer`].
     Integer,
@@ -67,11 +68,25 @@ pub struct Conversion<'a> {
     modifiers: &'a [u8],
     /// Zero when the format ends first.
     letter: u8,
+    /// Nothing if the modifiers do not suit the letter.
+    style: Option<Style>,
 }
 
 impl Conversion<'_> {
+    #[inline]
+    fn new(modifiers: &[u8], letter: u8) -> Conversion<'_> {
+        let flags: &[u8] = match letter {
+            b'c' | b'p' | b's' => b"-",
+            b'u' => b"-0",
+            b'd' | b'i' => b"-0+ ",
+            b'o' | b'x' | b'X' => b"-0#",
+            _ => b"-0+ #",
+        };
+        Conversion { modifiers, letter, style: Style::parse(modifiers, flags, !matches!(letter, b'c' | b'p')) }
+    }
+
     /// What the conversion takes, or the fault that the reference reports before it looks at the argument.
-    pub fn argument(self) -> Result<Argument, FormatError> {
+    pub fn argument(&self) -> Result<Argument, FormatError> {
         if self.modifiers.len() > MAXIMUM_MODIFIERS {
             return Err(FormatError::TooLong);
         }
@@ -89,7 +104,7 @@ impl Conversion<'_> {
     }
 
     /// Appends an integer, or for `%c` its low byte.
-    pub fn write_integer(self, out: &mut Vec<u8>, value: i64) -> Result<(), FormatError> {
+    pub fn write_integer(&self, out: &mut Vec<u8>, value: i64) -> Result<(), FormatError> {
         if self.letter == b'd' && self.modifiers.is_empty() {
             numeral::write_integer(out, value);
             return Ok(());
@@ -109,7 +124,7 @@ impl Conversion<'_> {
             // Zero has no digits of its own: it gets one from the default precision.
             _ if value == 0 => {}
             b'o' => append(out, format_args!("{}{magnitude:o}", if style.alternate { "0" } else { "" })),
-            b'x' | b'X' => append(out, format_args!("{magnitude:x}")),
+            b'x' | b'X' => write_hexadecimal(out, magnitude),
             _ => out.extend_from_slice(itoa::Buffer::new().format(magnitude).as_bytes()),
         }
         let minimum = style.precision.unwrap_or(1).max(usize::from(style.alternate && self.letter == b'o'));
@@ -120,7 +135,7 @@ impl Conversion<'_> {
     }
 
     /// Appends a float.
-    pub fn write_float(self, out: &mut Vec<u8>, value: f64) -> Result<(), FormatError> {
+    pub fn write_float(&self, out: &mut Vec<u8>, value: f64) -> Result<(), FormatError> {
         let style = self.style()?;
         let start = out.len();
         out.extend(style.sign(value.is_sign_negative()));
@@ -144,19 +159,24 @@ impl Conversion<'_> {
     }
 
     /// Appends a string, which may contain zeros only under a bare `%s`.
-    pub fn write_string(self, out: &mut Vec<u8>, text: &[u8]) -> Result<(), FormatError> {
-        if !self.modifiers.is_empty() && text.contains(&0) {
-            return Err(FormatError::ContainsZeros);
-        }
-        let style = self.style()?;
-        let start = out.len();
-        out.extend_from_slice(style.precision.and_then(|length| text.get(..length)).unwrap_or(text));
-        style.pad(out, start, None);
+    pub fn write_string(&self, out: &mut Vec<u8>, text: &[u8]) -> Result<(), FormatError> {
+        let (start, shown) = (out.len(), self.shown(text)?);
+        out.extend_from_slice(shown);
+        self.style()?.pad(out, start, None);
         Ok(())
     }
 
+    /// The part of a string that it writes. A long one gets no padding.
+    #[inline]
+    pub fn shown<'a>(&self, text: &'a [u8]) -> Result<&'a [u8], FormatError> {
+        if !self.modifiers.is_empty() && memchr::memchr(0, text).is_some() {
+            return Err(FormatError::ContainsZeros);
+        }
+        Ok(self.style()?.precision.and_then(|length| text.get(..length)).unwrap_or(text))
+    }
+
     /// Appends an address, or `(null)` for a value that has none.
-    pub fn write_pointer(self, out: &mut Vec<u8>, address: Option<usize>) -> Result<(), FormatError> {
+    pub fn write_pointer(&self, out: &mut Vec<u8>, address: Option<usize>) -> Result<(), FormatError> {
         let style = self.style()?;
         let start = out.len();
         match address {
@@ -167,30 +187,23 @@ impl Conversion<'_> {
         Ok(())
     }
 
-    fn style(self) -> Result<Style, FormatError> {
-        let flags: &[u8] = match self.letter {
-            b'c' | b'p' | b's' => b"-",
-            b'u' => b"-0",
-            b'd' | b'i' => b"-0+ ",
-            b'o' | b'x' | b'X' => b"-0#",
-            _ => b"-0+ #",
-        };
-        let takes_precision = !matches!(self.letter, b'c' | b'p');
-        Style::parse(self.modifiers, flags, takes_precision).ok_or_else(|| FormatError::BadModifiers(self.text()))
+    #[inline]
+    fn style(&self) -> Result<&Style, FormatError> {
+        self.style.as_ref().ok_or_else(|| FormatError::BadModifiers(self.text()))
     }
 
-    fn apply_case(self, written: &mut [u8]) {
+    fn apply_case(&self, written: &mut [u8]) {
         if self.letter.is_ascii_uppercase() {
             written.make_ascii_uppercase();
         }
     }
 
-    fn text(self) -> Box<str> {
+    fn text(&self) -> Box<str> {
         excerpt(&[self.modifiers, &[self.letter]].concat())
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Style {
     left_justified: bool,
     zero_padded: bool,
@@ -244,10 +257,9 @@ fn take_number(rest: &mut &[u8]) -> usize {
     digits.iter().fold(0, |sum, digit| sum * 10 + usize::from(digit - b'0'))
 }
 
-fn insert(out: &mut Vec<u8>, at: usize, byte: u8, count: usize) {
-    if count > 0 {
-        out.splice(at..at, std::iter::repeat_n(byte, count));
-    }
+fn write_hexadecimal(out: &mut Vec<u8>, value: u64) {
+    let digits = (u64::BITS - value.leading_zeros()).div_ceil(4);
+    out.extend((0..digits).rev().map(|place| b"0123456789abcdef"[(value >> (4 * place)) as usize & 15]));
 }
 
 /// A fault in a conversion. The reference blames an argument only for [`Self::ContainsZeros`].

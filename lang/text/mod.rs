@@ -12,6 +12,27 @@ pub mod pattern;
 pub mod quote;
 pub mod utf8;
 
+use trufa_pe::{Flat, graph};
+
+/// A loop that is quick over each byte looks at its [`Watch`] after so many, which take well under a millisecond.
+pub const STRIDE: usize = 64 << 10;
+
+/// Tells a long routine when to give up.
+#[graph]
+pub trait Watch: Flat {
+    /// Once it is true, it stays so until the routine has returned.
+    fn is_over(self) -> bool;
+}
+
+/// A watch that says always the same.
+#[cfg(test)]
+#[graph]
+impl Watch for bool {
+    fn is_over(self) -> bool {
+        self
+    }
+}
+
 /// C's `isspace`, which unlike [`u8::is_ascii_whitespace`] includes the vertical tab.
 pub const fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
@@ -20,6 +41,17 @@ pub const fn is_space(byte: u8) -> bool {
 /// Appends formatted text to a buffer.
 fn append(out: &mut Vec<u8>, text: std::fmt::Arguments) {
     std::io::Write::write_fmt(out, text).expect("writing to a vector cannot fail");
+}
+
+/// Puts so many copies of a byte into a buffer.
+#[inline]
+fn insert(out: &mut Vec<u8>, at: usize, byte: u8, count: usize) {
+    if count > 0 {
+        let end = out.len();
+        out.resize(end + count, byte);
+        out.copy_within(at..end, at + count);
+        out[at..at + count].fill(byte);
+    }
 }
 
 /// The text before the first zero byte, which is all that the reference sees where it takes a C string.

@@ -1,23 +1,23 @@
 //! The `%q` of `string.format`: source text that reads back as the same value.
 
 use super::{append, float, numeral};
+use std::ops::Range;
 
-/// Appends a string in double quotes.
-pub fn write_string(out: &mut Vec<u8>, text: &[u8]) {
-    out.reserve(text.len() + 2);
-    out.push(b'"');
-    for (index, &byte) in text.iter().enumerate() {
+/// Appends a part of a string as it stands between double quotes.
+pub fn write_escaped(out: &mut Vec<u8>, text: &[u8], part: Range<usize>) {
+    for (index, &byte) in part.clone().zip(&text[part]) {
         match byte {
             b'"' | b'\\' | b'\n' => out.extend_from_slice(&[b'\\', byte]),
             _ if byte.is_ascii_control() => {
                 // A digit that follows would be read as part of a short escape.
-                let width = if text.get(index + 1).is_some_and(u8::is_ascii_digit) { 3 } else { 1 };
-                append(out, format_args!("\\{byte:0width$}"));
+                let is_padded = text.get(index + 1).is_some_and(u8::is_ascii_digit);
+                let skipped = if is_padded { 0 } else { usize::from(byte < 100) + usize::from(byte < 10) };
+                out.push(b'\\');
+                out.extend(&[byte / 100, byte / 10 % 10, byte % 10].map(|digit| b'0' + digit)[skipped..]);
             }
             _ => out.push(byte),
         }
     }
-    out.push(b'"');
 }
 
 /// Appends an integer. The smallest is written in hexadecimal, since in decimal it would read as a float.
@@ -48,6 +48,12 @@ mod tests {
         let mut out = Vec::new();
         write(&mut out, value);
         String::from_utf8(out).unwrap()
+    }
+
+    fn write_string(out: &mut Vec<u8>, text: &[u8]) {
+        out.push(b'"');
+        (0..text.len()).for_each(|index| write_escaped(out, text, index..index + 1));
+        out.push(b'"');
     }
 
     #[test]

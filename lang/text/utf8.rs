@@ -1,5 +1,8 @@
 //! UTF-8 as Lua has it: the original encoding, of up to six bytes and 31 bits. Positions are offsets from zero.
+//!
+//! What a function gives after its watch has ended it means nothing.
 
+use super::Watch;
 use std::ops::Range;
 
 /// `utf8.charpattern`.
@@ -52,11 +55,14 @@ fn decode_sequence(text: &[u8], mode: Mode) -> Option<(u32, usize)> {
 }
 
 /// `utf8.len`: how many characters start in `starts`, or else the offset of the first invalid one.
-pub fn count(text: &[u8], starts: Range<usize>, mode: Mode) -> Result<usize, usize> {
-    let (mut at, mut count) = (starts.start, 0);
-    while at < starts.end.min(text.len()) {
-        at += decode(&text[at..], mode).map_err(|_| at)?.1;
-        count += 1;
+pub fn count(text: &[u8], starts: Range<usize>, mode: Mode, watch: impl Watch) -> Result<usize, usize> {
+    let (mut at, mut count, end) = (starts.start, 0, starts.end.min(text.len()));
+    while at < end && !watch.is_over() {
+        let (length, characters) = match text[at..end].first_chunk::<8>() {
+            Some(word) if word.is_ascii() => (word.len(), word.len()),
+            _ => (decode(&text[at..], mode).map_err(|_| at)?.1, 1),
+        };
+        (at, count) = (at + length, count + characters);
     }
     Ok(count)
 }
@@ -64,21 +70,24 @@ pub fn count(text: &[u8], starts: Range<usize>, mode: Mode) -> Result<usize, usi
 /// `utf8.offset`: where the `nth` character from `from` starts. The end of the text counts as a start.
 ///
 /// The first is the one at `from`, negative counts go backward, and zero finds the character that contains `from`.
-pub fn offset(text: &[u8], nth: i64, from: usize) -> Result<Option<usize>, Utf8Error> {
+pub fn offset(text: &[u8], nth: i64, from: usize, watch: impl Watch) -> Result<Option<usize>, Utf8Error> {
     // Going backward stops at the first byte, whatever it is.
-    let is_start = |at: &usize| *at == 0 || !continues_at(text, *at);
+    let (is_start, goes_on) = (|at: &usize| *at == 0 || !continues_at(text, *at), |_: &usize| !watch.is_over());
     let skipped = usize::try_from(nth.unsigned_abs().saturating_sub(1)).unwrap_or(usize::MAX);
     Ok(match nth {
-        0 => (0..=from).rfind(is_start),
+        0 => (0..from + 1).rev().take_while(goes_on).find(is_start),
         _ if continues_at(text, from) => return Err(Utf8Error::StartsInsideCharacter),
-        1.. => (from..=text.len()).filter(is_start).nth(skipped),
-        _ => (0..from).rev().filter(is_start).nth(skipped),
+        1.. => (from..text.len() + 1).take_while(goes_on).filter(is_start).nth(skipped),
+        _ => (0..from).rev().take_while(goes_on).filter(is_start).nth(skipped),
     })
 }
 
 /// One step of `utf8.codes`: the offset and code of the first character that starts at or after `from`.
-pub fn next_code(text: &[u8], from: usize, mode: Mode) -> Result<Option<(usize, u32)>, Utf8Error> {
-    let Some(start) = (from..text.len()).find(|&at| !is_continuation(text[at])) else { return Ok(None) };
+#[inline]
+pub fn next_code(text: &[u8], from: usize, mode: Mode, watch: impl Watch) -> Result<Option<(usize, u32)>, Utf8Error> {
+    let Some(start) = (from..text.len()).find(|&at| !is_continuation(text[at]) || watch.is_over()) else {
+        return Ok(None);
+    };
     let (code, length) = decode(&text[start..], mode)?;
     // The next step would skip stray continuation bytes, so they are reported now.
     if continues_at(text, start + length) { Err(Utf8Error::Invalid) } else { Ok(Some((start, code))) }
@@ -151,16 +160,16 @@ mod tests {
             (0, 5, Ok(Some(3))),
             (1, 2, Err(Utf8Error::StartsInsideCharacter)),
         ] {
-            assert_eq!(offset("aé€".as_bytes(), nth, from), expected, "{nth} from {from}");
+            assert_eq!(offset("aé€".as_bytes(), nth, from, false), expected, "{nth} from {from}");
         }
     }
 
     #[test]
     fn walking_stops_at_a_stray_continuation_byte() {
         let text = b"\xC3\xA9ab\x80";
-        assert_eq!(count(text, 0..3, Mode::Strict), Ok(2));
-        assert_eq!(count(text, 0..5, Mode::Strict), Err(4));
-        assert_eq!(next_code(text, 1, Mode::Strict), Ok(Some((2, 0x61))));
-        assert_eq!(next_code(text, 3, Mode::Strict), Err(Utf8Error::Invalid));
+        assert_eq!(count(text, 0..3, Mode::Strict, false), Ok(2));
+        assert_eq!(count(text, 0..5, Mode::Strict, false), Err(4));
+        assert_eq!(next_code(text, 1, Mode::Strict, false), Ok(Some((2, 0x61))));
+        assert_eq!(next_code(text, 3, Mode::Strict, false), Err(Utf8Error::Invalid));
     }
 }

@@ -3,6 +3,7 @@
 mod coroutine;
 mod function;
 mod number;
+mod pattern;
 mod prototype;
 mod string;
 mod upvalue;
@@ -12,8 +13,9 @@ mod value;
 pub use coroutine::{Coroutine, Status};
 pub use function::Function;
 pub use number::{Float, Integral, Number, float_to_integer};
+pub use pattern::CachedPattern;
 pub use prototype::{Definition, Local, Origin, Prototype, Splitter};
-pub use string::{Str, Strings};
+pub use string::{Buffer, Str, Strings, View};
 pub use upvalue::{Upvalue, Variable};
 pub use userdata::Userdata;
 pub use value::{Tag, Value};

@@ -22,6 +22,12 @@ impl Safepoint {
         self.requests.get() != 0
     }
 
+    /// The poll of code that can serve only these requests.
+    #[inline(always)]
+    pub fn is_any_requested(&self, bits: usize) -> bool {
+        self.requests.get() & bits != 0
+    }
+
     #[inline(always)]
     pub(crate) fn stops_entry(&self) -> bool {
         stack_pointer() < self.trigger.get()

@@ -1,12 +1,12 @@
 //! `load`, `loadfile` and `dofile`.
 
 use crate::{
-    library::prelude::*,
+    library::{builder::Builder, prelude::*},
     runtime::At,
-    system::{describe, path, try_extend},
+    system::{Direction, Extent, Stream, describe, path},
     text::before_zero,
 };
-use std::{fs::File, io::Read};
+use std::{borrow::Cow, fs::File};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// A dumped chunk starts with this byte, and no source does.
@@ -27,21 +27,20 @@ fn load(call: Call) -> Outcome<Results> {
     let (name, mode) = (call.optional_text(2)?.unwrap_or(b"=(load)").to_vec(), mode.to_vec());
     let (reader, blamed) = (call.function(1)?, call.at().position(1));
     match call.at().guarded(None, |at| read_pieces(at, reader.into(), &blamed)) {
-        Ok(text) => answer(vm, chunk(vm, &text, &name, &mode, environment(call, 4))),
+        Ok(text) => answer(vm, chunk(vm, text.bytes(), &name, &mode, environment(call, 4))),
         Err(unwind) => Ok(Results::two(vm, Value::NIL, vm.catch(unwind)?)),
     }
 }
 
-fn read_pieces(at: At, reader: Value, blamed: &str) -> Outcome<Vec<u8>> {
-    let mut text = Vec::new();
+fn read_pieces(at: At, reader: Value, blamed: &str) -> Outcome<Builder> {
+    let mut text = Builder::new(at.vm);
     loop {
         let piece = at.call_fenced(reader, &mut [])?.first;
-        match (piece.as_string().map(Gc::bytes), piece.as_number()) {
-            (Some([]), _) => return Ok(text),
-            (Some(bytes), _) => try_extend(&mut text, bytes).map_err(|_| at.vm.out_of_memory())?,
-            (_, Some(number)) => number.write(&mut text),
-            _ if piece.is_nil() => return Ok(text),
-            _ => return Err(at.vm.fail(&format!("{blamed}reader function must return a string"))),
+        if piece.is_nil() || piece.as_string().is_some_and(|piece| piece.length() == 0) {
+            return Ok(text);
+        }
+        if !text.push_value(piece)? {
+            return Err(at.vm.fail(&format!("{blamed}reader function must return a string")));
         }
     }
 }
@@ -85,12 +84,16 @@ pub fn file(vm: &'static Vm, name: Option<&[u8]>, mode: &[u8], environment: Valu
     let cannot = |action: &str, error| {
         [b"cannot ", action.as_bytes(), b" ", name.unwrap_or(b"stdin"), b": ", describe(&error).as_bytes()].concat()
     };
-    let mut text = Vec::new();
-    let read = match name {
-        Some(name) => File::open(path(name)).map_err(|error| cannot("open", error))?.read_to_end(&mut text).map(drop),
-        None => vm.streams.reader(&vm.streams.input).read(usize::MAX, |all| try_extend(&mut text, all)).flatten(),
+    let read =
+        |stream: &mut Stream| stream.read(Extent::Bytes(usize::MAX), |bytes| vm.permits(bytes)).map(Cow::into_owned);
+    let text = match name {
+        Some(name) => {
+            let file = File::open(path(name)).map_err(|error| cannot("open", error))?;
+            read(&mut Stream::new(Box::new(file), Direction::In, None))
+        }
+        None => read(&mut vm.streams.reader(&vm.streams.input)),
     };
-    read.map_err(|error| cannot("read", error))?;
+    let text = text.map_err(|error| cannot("read", error))?;
     let name = name.map_or(b"=stdin".to_vec(), |name| [b"@", name].concat());
     chunk(vm, without_preamble(&text), &name, mode, environment)
 }

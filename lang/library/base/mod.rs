@@ -8,6 +8,8 @@ mod metatables;
 mod output;
 mod values;
 
+pub use values::Shown;
+
 use super::prelude::*;
 
 pub fn open(globals: Module) {

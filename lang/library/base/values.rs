@@ -1,10 +1,17 @@
 //! `type`, `select`, `tonumber` and `tostring`.
 
-use crate::{library::prelude::*, runtime::At, text::numeral, values::Tag};
+use crate::{
+    library::{arguments::numeral, prelude::*, table::Absence},
+    runtime::At,
+    text::numeral as numerals,
+    values::Tag,
+};
 use trufa_pe::{in_interpreter, is_constant};
+use trufa_truffle::BranchProfile;
 
 pub fn open(globals: Module) {
-    intrinsics!(globals, "type": type_name, "select": select, "tonumber": to_number, "tostring": to_string);
+    intrinsics!(globals, "type": type_name, "select": select, "tonumber": to_number);
+    globals.intrinsic::<ToString>("tostring");
 }
 
 #[graph]
@@ -48,12 +55,46 @@ fn to_number(call: Call) -> Outcome<Results> {
 
 #[boundary(pure)]
 fn parse_in_base(text: Gc<Str>, base: u32) -> Value {
-    numeral::parse_in_base(text.bytes(), base).map_or(Value::NIL, Value::integer)
+    numerals::parse_in_base(text.bytes(), base).map_or(Value::NIL, Value::integer)
+}
+
+#[derive(Debug, Default)]
+struct ToString {
+    shown: Shown,
+    general: BranchProfile,
 }
 
 #[graph]
-fn to_string(call: Call) -> Outcome<Results> {
-    Ok(Results::one(Value::string(call.at().to_string(call.any(1)?)?)))
+impl Builtin for ToString {
+    #[inline(always)]
+    fn call(&self, call: Call) -> Outcome<Results> {
+        let value = call.any(1)?;
+        if let Some(text) = self.shown.plainly(call, value) {
+            return Ok(Results::one(Value::string(text)));
+        }
+        self.general.enter();
+        Ok(Results::one(Value::string(call.at().to_string(value)?)))
+    }
+}
+
+/// The caches of one place that does as `tostring` does.
+#[derive(Debug, Default)]
+pub struct Shown {
+    of_strings: Absence,
+    of_numbers: Absence,
+}
+
+#[graph]
+impl Shown {
+    /// The text of a string or a number, unless its type has a `__tostring`.
+    #[inline(always)]
+    pub fn plainly(&self, call: Call, value: Value) -> Option<Gc<Str>> {
+        if let Some(string) = value.as_string() {
+            return if self.of_strings.holds_for(call, value, Event::ToString) { Some(string) } else { None };
+        }
+        let number = value.as_number()?;
+        if self.of_numbers.holds_for(call, value, Event::ToString) { Some(numeral(call.vm, number)) } else { None }
+    }
 }
 
 #[graph]
@@ -63,28 +104,17 @@ impl At {
     pub fn to_string(self, value: Value) -> Outcome<Gc<Str>> {
         let (vm, handler) = (self.vm, self.vm.metamethod(value, Event::ToString));
         let shown = if handler.is_nil() { value } else { self.call_fenced(handler, &mut [value])?.first };
-        let mut text = Vec::new();
         match (shown.as_string(), shown.as_number(), shown.address()) {
-            (Some(string), ..) => return Ok(string),
-            (_, Some(number), _) => number.write(&mut text),
-            _ if !handler.is_nil() => return Err(self.blame_caller("'__tostring' must return a string")),
+            (Some(string), ..) => Ok(string),
+            (_, Some(number), _) => Ok(vm.strings.numeral(number)),
+            _ if !handler.is_nil() => Err(self.blame_caller("'__tostring' must return a string")),
             (.., Some(address)) => {
-                text.extend(
-                    vm.metamethod(value, Event::Name).as_string().map_or(value.type_name().as_bytes(), Gc::bytes),
-                );
-                text.extend(format!(": {address:#x}").as_bytes());
+                let name =
+                    vm.metamethod(value, Event::Name).as_string().map_or(value.type_name().as_bytes(), Gc::bytes);
+                vm.strings.try_join(&[name, format!(": {address:#x}").as_bytes()]).ok_or_else(|| vm.out_of_memory())
             }
-            _ => text.extend(
-                if value.is_nil() {
-                    "nil"
-                } else if value.tag() == Tag::True {
-                    "true"
-                } else {
-                    "false"
-                }
-                .as_bytes(),
-            ),
+            _ if value.is_nil() => Ok(vm.type_name(value)),
+            _ => Ok(vm.string(if value.tag() == Tag::True { "true" } else { "false" })),
         }
-        Ok(vm.string(text))
     }
 }

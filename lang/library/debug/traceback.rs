@@ -22,8 +22,10 @@ fn traceback_of_thread(call: Call) -> Outcome<Results> {
         other => return Ok(Results::one(other)),
     };
     let level = call.integer_or(first + 1, (thread == call.vm.current_thread.get()).into())?;
-    let text = traceback(call.vm, thread.top(call.at()), message, level.try_into().unwrap_or(usize::MAX));
-    Ok(Results::one(call.vm.try_string(&text)?))
+    let text =
+        traceback(call.vm, thread.top(call.at()), message.and(Some(b"")), level.try_into().unwrap_or(usize::MAX));
+    let text = call.vm.strings.try_join(&[message.unwrap_or_default(), &text]);
+    Ok(Results::one(text.ok_or_else(|| call.vm.out_of_memory())?.into()))
 }
 
 /// The message, and then a line for each level of a stack from this one on. It walks the stack twice.

@@ -3,11 +3,11 @@
 use super::File;
 use crate::{
     library::prelude::*,
-    system::Stream,
+    system::{Extent, Stream},
     text::{is_space, numeral},
 };
 use smallvec::SmallVec;
-use std::io;
+use std::{borrow::Cow, io};
 
 /// The reference reads no longer numeral.
 const LONGEST_NUMERAL: usize = 200;
@@ -23,7 +23,7 @@ enum Format {
 
 /// Reads by the arguments from `first` on.
 pub fn read(call: Call, file: File, first: usize) -> Outcome<Results> {
-    let formats = (first..=call.count()).map(|position| (position, call.get(position)));
+    let formats = (first..call.count() + 1).map(|position| (position, call.get(position)));
     read_formats(call, file, formats)?.or_else(|error| call.failure(&[], &error))
 }
 
@@ -31,13 +31,17 @@ pub fn read(call: Call, file: File, first: usize) -> Outcome<Results> {
 pub fn read_formats(
     call: Call,
     file: File,
-    formats: impl Iterator<Item = (usize, Value)>,
+    formats: impl ExactSizeIterator<Item = (usize, Value)>,
 ) -> Outcome<io::Result<Results>> {
     let (vm, mut values) = (call.vm, SmallVec::<[Value; 4]>::new());
     let mut formats = formats.map(|(position, format)| Format::parse(call, position, format));
+    let read = |format: Format| format.read(vm, &mut vm.streams.reader(file.stream()));
     let first = formats.next().unwrap_or(Ok(Format::Line));
+    if formats.len() == 0 {
+        return Ok(read(first?).map(Results::one));
+    }
     for format in std::iter::once(first).chain(formats) {
-        match format?.read(vm, &mut vm.streams.reader(file.stream())) {
+        match read(format?) {
             Ok(value) => values.push(value),
             Err(error) => return Ok(Err(error)),
         }
@@ -70,22 +74,33 @@ impl Format {
 
     /// Nil if there is nothing of the kind.
     fn read(self, vm: &Vm, stream: &mut Stream) -> io::Result<Value> {
-        let string = |bytes: &[u8]| vm.try_string(bytes).map_err(|Unwind| io::ErrorKind::OutOfMemory.into());
-        let unless_empty = |read: &[u8], kept: &[u8]| if read.is_empty() { Ok(Value::NIL) } else { string(kept) };
-        match self {
-            Format::Number => read_number(stream),
-            Format::Line => stream.read_line(|line| unless_empty(line, line.strip_suffix(b"\n").unwrap_or(line)))?,
-            Format::LineWithEnd => stream.read_line(|line| unless_empty(line, line))?,
-            Format::All => stream.read(usize::MAX, string)?,
-            Format::Bytes(0) => unless_empty(stream.peek()?, b""),
-            Format::Bytes(count) => stream.read(count, |bytes| unless_empty(bytes, bytes))?,
+        let extent = match self {
+            Format::Number => return read_number(vm, stream),
+            Format::Bytes(0) => return Ok(if stream.peek()?.is_empty() { Value::NIL } else { vm.string("").into() }),
+            Format::Line | Format::LineWithEnd => Extent::Line,
+            Format::All => Extent::Bytes(usize::MAX),
+            Format::Bytes(count) => Extent::Bytes(count),
+        };
+        let read = stream.read(extent, |bytes| vm.permits(bytes))?;
+        if read.is_empty() && !matches!(self, Format::All) {
+            return Ok(Value::NIL);
         }
+        let length = read.len() - usize::from(matches!(self, Format::Line) && read.ends_with(b"\n"));
+        Ok(Value::string(match read {
+            Cow::Borrowed(&[byte]) if length == 1 => vm.character(byte),
+            Cow::Borrowed(bytes) => vm.string(&bytes[..length]),
+            Cow::Owned(mut bytes) => {
+                bytes.truncate(length);
+                vm.strings.take(bytes)
+            }
+        }))
     }
 }
 
 /// Takes the longest run of bytes that could start a numeral, whether or not it is one.
-fn read_number(stream: &mut Stream) -> io::Result<Value> {
+fn read_number(vm: &Vm, stream: &mut Stream) -> io::Result<Value> {
     while stream.peek()?.first().is_some_and(|byte| is_space(*byte)) {
+        vm.check_limits().map_err(|Unwind| io::ErrorKind::OutOfMemory)?;
         stream.consume(1);
     }
     let mut scanner = Scanner { stream, text: SmallVec::new(), is_over: false, is_too_long: false };

@@ -1,7 +1,7 @@
 //! `os.clock`, `os.date`, `os.difftime` and `os.time`.
 
 use crate::{
-    library::prelude::*,
+    library::{builder::Builder, prelude::*},
     runtime::At,
     text::date::{Date, DateError, FIELDS, Zone},
 };
@@ -34,9 +34,11 @@ fn date(call: Call) -> Outcome<Results> {
         fields(&date).into_iter().for_each(|(name, value)| table.set_named(call.vm, name, value));
         return Ok(Results::one(table.into()));
     }
-    let mut text = Vec::new();
-    date.write(&mut text, format).map_err(|error| call.bad_argument(1, error))?;
-    Ok(Results::one(call.vm.try_string(&text)?))
+    let (mut text, mut format) = (Builder::new(call.vm), format);
+    while !format.is_empty() {
+        date.write_part(text.room(0)?, &mut format).map_err(|error| call.bad_argument(1, error))?;
+    }
+    text.finish()
 }
 
 fn time(call: Call) -> Outcome<Results> {

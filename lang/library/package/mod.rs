@@ -67,6 +67,7 @@ fn find_loader(at: At, package: Value, name: Value) -> Outcome<(Value, Value)> {
             }
             if let Some(reason) = found.first.as_string() {
                 message.extend(b"\n\t");
+                vm.reserve(message.len() + reason.length())?;
                 try_extend(&mut message, reason.bytes()).map_err(|_| vm.out_of_memory())?;
             } else if let Some(number) = found.first.as_number() {
                 message.extend(b"\n\t");

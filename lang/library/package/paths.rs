@@ -1,11 +1,11 @@
 //! Search paths: their defaults, the environment's changes to them, and `package.searchpath`.
 
 use crate::{
-    library::prelude::*,
-    system::{path, try_extend},
+    library::{builder::Builder, prelude::*},
+    system::path,
 };
 use memchr::memmem;
-use std::{fs::File, io, os::unix::ffi::OsStringExt};
+use std::{fs::File, os::unix::ffi::OsStringExt};
 
 /// If the registry has this key as the library is opened, the paths are the default ones.
 pub const IGNORES_ENVIRONMENT: &str = "LUA_NOENV";
@@ -57,25 +57,26 @@ pub enum Search {
 }
 
 /// Looks for a file that can be read. In the name, the first of the separators is replaced by the second.
-pub fn search(vm: &Vm, name: &[u8], templates: &[u8], separators: (&[u8], &[u8])) -> Outcome<Search> {
-    let files = replace(name, separators.0, separators.1)
-        .and_then(|name| replace(templates, b"?", &name))
-        .map_err(|_| vm.out_of_memory())?;
-    if let Some(file) = files.split(|byte| *byte == b';').find(|file| File::open(path(file)).is_ok()) {
-        return Ok(Search::Found(file.to_vec()));
+pub fn search(vm: &'static Vm, name: &[u8], templates: &[u8], separators: (&[u8], &[u8])) -> Outcome<Search> {
+    let files = replace(vm, templates, b"?", replace(vm, name, separators.0, separators.1)?.bytes())?;
+    for file in files.bytes().split(|byte| *byte == b';') {
+        vm.check_limits()?;
+        if File::open(path(file)).is_ok() {
+            return Ok(Search::Found(file.to_vec()));
+        }
     }
-    let list = replace(&files, b";", b"'\n\tno file '").map_err(|_| vm.out_of_memory())?;
-    let message = vm.strings.try_join(&[b"no file '", &list, b"'"]).ok_or_else(|| vm.out_of_memory())?;
+    let list = replace(vm, files.bytes(), b";", b"'\n\tno file '")?;
+    let message = vm.strings.try_join(&[b"no file '", list.bytes(), b"'"]).ok_or_else(|| vm.out_of_memory())?;
     Ok(Search::Tried(message.into()))
 }
 
-fn replace(text: &[u8], old: &[u8], new: &[u8]) -> io::Result<Vec<u8>> {
-    let (mut result, mut copied) = (Vec::new(), 0);
+fn replace(vm: &'static Vm, text: &[u8], old: &[u8], new: &[u8]) -> Outcome<Builder> {
+    let (mut result, mut copied) = (Builder::new(vm), 0);
     for start in memmem::find_iter(text, old).take_while(|_| !old.is_empty()) {
-        try_extend(&mut result, &text[copied..start])?;
-        try_extend(&mut result, new)?;
+        result.push(&text[copied..start])?;
+        result.push(new)?;
         copied = start + old.len();
     }
-    try_extend(&mut result, &text[copied..])?;
+    result.push(&text[copied..])?;
     Ok(result)
 }

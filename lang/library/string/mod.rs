@@ -7,6 +7,7 @@ mod pack;
 mod patterns;
 mod search;
 mod slices;
+mod sole;
 mod substitute;
 mod whole;
 
@@ -20,7 +21,8 @@ pub fn open(string: Module) {
     search::open(string);
     pack::open(string);
     string.natives(&[("dump", dump::dump)]);
-    routines!(string, "format": format::format, "gsub": substitute::substitute);
+    string.intrinsic::<format::Format>("format");
+    routines!(string, "gsub": substitute::substitute);
 
     let metatable = Module::new(string.vm);
     arithmetic::open(metatable);

@@ -55,14 +55,8 @@ pub fn slice(vm: &Vm, string: Gc<Str>, start: usize, length: usize) -> Option<Gc
         0 => Some(vm.library.word(Word::Empty)),
         1 => Some(vm.character(string.bytes()[start])),
         _ if length == string.length() => Some(string),
-        _ => vm.strings.try_make(&string.bytes()[start..start + length]),
+        _ => vm.strings.try_slice(string, start..start + length),
     }
-}
-
-#[boundary(writes(Vm), cold)]
-#[cold]
-fn out_of_memory(vm: &Vm) -> Unwind {
-    vm.out_of_memory()
 }
 
 #[graph]
@@ -90,7 +84,7 @@ impl Builtin for Substring {
         let (start, length) = span(first, last, string.length());
         let Some(part) = slice(call.vm, string, start, length) else {
             self.fails.enter();
-            return Err(out_of_memory(call.vm));
+            return Err(call.exhausted());
         };
         Ok(Results::one(Value::string(part)))
     }

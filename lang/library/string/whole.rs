@@ -1,9 +1,12 @@
 //! `string.lower`, `upper`, `reverse` and `rep`.
 
-use crate::library::{
-    attempt::{Attempt, routines},
-    builder::Builder,
-    prelude::*,
+use crate::{
+    library::{
+        attempt::{Attempt, routines},
+        builder::Builder,
+        prelude::*,
+    },
+    text::STRIDE,
 };
 
 /// The reference repeats a string only up to the size of C's `int`, counting a separator after each copy.
@@ -12,18 +15,26 @@ const LONGEST_REPETITION: usize = i32::MAX as usize;
 pub fn open(string: Module) {
     routines!(
         string,
-        "lower": |call| transform(call, <[u8]>::make_ascii_lowercase),
-        "upper": |call| transform(call, <[u8]>::make_ascii_uppercase),
-        "reverse": |call| transform(call, <[u8]>::reverse),
+        "lower": |call| transform(call, |text| text.chunks(STRIDE), <[u8]>::make_ascii_lowercase),
+        "upper": |call| transform(call, |text| text.chunks(STRIDE), <[u8]>::make_ascii_uppercase),
+        "reverse": |call| transform(call, |text| text.rchunks(STRIDE), <[u8]>::reverse),
         "rep": repeat,
     );
 }
 
-fn transform(call: Attempt, change: impl FnOnce(&mut [u8])) -> Outcome<Results> {
+fn transform<Parts: Iterator<Item = &'static [u8]>>(
+    call: Attempt,
+    split: impl FnOnce(&'static [u8]) -> Parts,
+    change: impl Fn(&mut [u8]),
+) -> Outcome<Results> {
     let (source, mut text) = (call.string(1)?.bytes(), Builder::new(call.vm));
-    let bytes = text.room(source.len())?;
-    bytes.extend_from_slice(source);
-    change(bytes);
+    text.room(source.len())?;
+    for part in split(source) {
+        let bytes = text.room(0)?;
+        bytes.extend_from_slice(part);
+        let start = bytes.len() - part.len();
+        change(&mut bytes[start..]);
+    }
     text.finish()
 }
 
@@ -36,13 +47,12 @@ fn repeat(call: Attempt) -> Outcome<Results> {
     }
     let mut text = Builder::new(call.vm);
     if length > 0 {
-        let bytes = text.room(length)?;
-        bytes.extend_from_slice(piece);
-        bytes.extend_from_slice(separator);
-        while bytes.len() < length {
-            bytes.extend_from_within(..bytes.len().min(length - bytes.len()));
+        text.room(length - separator.len())?;
+        text.push(piece)?;
+        if count > 1 {
+            text.push(separator)?;
+            text.repeat(0, length - separator.len())?;
         }
-        bytes.truncate(length - separator.len());
     }
     text.finish()
 }

@@ -1,6 +1,6 @@
 //! `table.insert`, `remove` and `move`.
 
-use super::list::{Absence, EDIT, List, READ, WRITE};
+use super::list::{Absence, EDIT, LONGEST_MOVE, List, READ, WRITE};
 use crate::{
     heap::Header,
     library::{
@@ -59,7 +59,12 @@ impl Insert {
     /// The last element goes first, since that may make the array part grow.
     #[inline(always)]
     fn make_room(&self, call: Call, table: Gc<Table>, position: i64, end: i64) -> bool {
-        if position < 1 || position > end || table.metatable().is_some() || !table.has_element(end - 1) {
+        if position < 1
+            || position > end
+            || end - position > LONGEST_MOVE
+            || table.metatable().is_some()
+            || !table.has_element(end - 1)
+        {
             return false;
         }
         self.shifts.enter();
@@ -137,7 +142,8 @@ impl Remove {
     #[inline(always)]
     fn close_gap(&self, table: Gc<Table>, position: i64, last: i64) -> bool {
         self.shifts.enter();
-        let is_inside = position >= 1 && position < last && table.metatable().is_none();
+        let is_inside =
+            position >= 1 && position < last && last - position <= LONGEST_MOVE && table.metatable().is_none();
         is_inside && table.move_elements(position + 1, position, last - position)
     }
 }

@@ -11,6 +11,9 @@ pub const WRITE: &[Event] = &[Event::NewIndex];
 pub const SCAN: &[Event] = &[Event::Index, Event::Length];
 pub const EDIT: &[Event] = &[Event::Index, Event::NewIndex, Event::Length];
 
+/// So many elements are moved between two looks at the limits.
+pub const LONGEST_MOVE: i64 = 8192;
+
 /// It needs the guest only for a metamethod, which cannot yield.
 #[derive(Clone, Copy)]
 pub struct List {
@@ -55,6 +58,7 @@ impl List {
     #[inline(never)]
     fn get_inherited(self, index: i64) -> Outcome {
         let at = self.call.guest()?;
+        at.vm.check_limits()?;
         at.fenced(|| at.index(self.value, index.into(), false))
     }
 
@@ -73,17 +77,26 @@ impl List {
     #[inline(never)]
     fn set_intercepted(self, index: i64, value: Value) -> Outcome<()> {
         let at = self.call.guest()?;
+        at.vm.check_limits()?;
         at.fenced(|| at.set_index(self.value, index.into(), value))
     }
 
     /// Copies so many elements to `target`, starting with the last if `is_backward`. The routine must have the guest.
     pub fn copy(self, from: i64, target: List, to: i64, count: i64, is_backward: bool) -> Outcome<()> {
         let table = self.plain().filter(|table| target.plain() == Some(*table));
-        if table.is_some_and(|table| table.move_elements(from, to, count)) {
-            return Ok(());
+        let mut done = 0;
+        while done < count {
+            self.call.vm.check_limits()?;
+            let length = (count - done).min(LONGEST_MOVE);
+            let start = if is_backward { count - done - length } else { done };
+            if !table.is_some_and(|table| table.move_elements(from + start, to + start, length)) {
+                let copy = |offset: i64| target.set(to + offset, self.get(from + offset)?);
+                let mut offsets = start..start + length;
+                if is_backward { offsets.rev().try_for_each(copy) } else { offsets.try_for_each(copy) }?;
+            }
+            done += length;
         }
-        let copy = |offset: i64| target.set(to + offset, self.get(from + offset)?);
-        if is_backward { (0..count).rev().try_for_each(copy) } else { (0..count).try_for_each(copy) }
+        Ok(())
     }
 }
 
@@ -95,6 +108,11 @@ pub struct Absence(Lazy<Metamethod>);
 impl Absence {
     #[inline(always)]
     pub fn holds(&self, call: Call, table: Gc<Table>, event: Event) -> bool {
-        table.metatable().is_none() || self.0.get().find(call.frame, call.site, event, Value::table(table)).is_nil()
+        self.holds_for(call, Value::table(table), event)
+    }
+
+    #[inline(always)]
+    pub fn holds_for(&self, call: Call, value: Value, event: Event) -> bool {
+        call.vm.metatable(value).is_none() || self.0.get().find(call.frame, call.site, event, value).is_nil()
     }
 }

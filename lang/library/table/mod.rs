@@ -4,6 +4,9 @@ mod editing;
 mod list;
 mod packing;
 mod sort;
+mod uniform;
+
+pub use list::Absence;
 
 use super::{attempt::routines, prelude::*};
 

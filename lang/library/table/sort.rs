@@ -3,7 +3,10 @@
 //! It is a quicksort that picks its pivots as the reference does. Programs come to depend on how elements that compare
 //! equal are left, and on which inconsistent orders are reported.
 
-use super::list::{EDIT, List};
+use super::{
+    list::{EDIT, List},
+    uniform,
+};
 use crate::library::{attempt::Attempt, prelude::*};
 use std::{
     cell::Cell,
@@ -30,30 +33,12 @@ pub fn sort(call: Attempt) -> Outcome<Results> {
     if !comparator.is_nil() && comparator.as_function().is_none() {
         return Err(call.wrong_type(2, "function"));
     }
-    if !(comparator.is_nil() && list.plain().is_some_and(|table| sort_uniform(call.vm, table, length))) {
+    let table = list.plain().filter(|_| comparator.is_nil());
+    if !table.map_or(Ok(false), |table| uniform::sort(call.vm, table, length))? {
         let held = [const { Cell::new(Value::NIL) }; 3];
         call.keeping(&held, |call| Sorter { list: List { call, ..list }, comparator, held: &held }.sort(1, length, 0))?;
     }
     Ok(Results::NONE)
-}
-
-/// Sorts elements of one type whose equals cannot be told apart, for which any algorithm will do.
-fn sort_uniform(vm: &Vm, table: Gc<Table>, length: i64) -> bool {
-    fn sort_as<T: Into<Value>>(
-        (vm, table, length): (&Vm, Gc<Table>, i64),
-        convert: impl Fn(Value) -> Option<T>,
-        order: impl Fn(&T, &T) -> std::cmp::Ordering,
-    ) -> bool {
-        let items: Option<Vec<T>> = (1..=length).map(|index| convert(table.element(index)?)).collect();
-        let Some(mut items) = items else { return false };
-        items.sort_unstable_by(order);
-        (1..).zip(items).for_each(|(index, item)| table.set_integer(vm, index, item.into()));
-        true
-    }
-    let is_ordinary = |float: &f64| !float.is_nan() && float.to_bits() != (-0.0_f64).to_bits();
-    sort_as((vm, table, length), Value::as_integer, i64::cmp)
-        || sort_as((vm, table, length), |value| value.as_float().filter(is_ordinary), f64::total_cmp)
-        || sort_as((vm, table, length), Value::as_string, |a, b| a.bytes().cmp(b.bytes()))
 }
 
 struct Sorter<'a> {
@@ -154,6 +139,7 @@ impl Sorter<'_> {
     fn is_less(&self, a: Value, b: Value) -> Outcome<bool> {
         let at = self.list.call.guest()?;
         if self.comparator.is_nil() {
+            at.vm.check_limits()?;
             at.is_less(a, b)
         } else {
             Ok(at.call(self.comparator, &mut [a, b])?.first.is_truthy())

@@ -1,4 +1,9 @@
-use crate::nodes::{calls::List, prelude::*};
+use crate::{
+    nodes::{calls::List, prelude::*},
+    runtime::{Arguments, Vm},
+    values::Str,
+};
+use trufa_pe::boundary;
 
 /// `a .. b .. c`. A run of strings and numbers is joined in one allocation.
 #[derive(Debug)]
@@ -14,7 +19,7 @@ impl Expression for Concat {
     fn evaluate(&self, frame: Frame) -> Outcome {
         self.operands.adjust(frame, self.count)?;
         let operands = frame.outgoing(self.operands.first, self.count);
-        let joined = match frame.context().join(operands) {
+        let joined = match join(frame.context(), operands) {
             Some(string) => Value::string(string),
             None => {
                 self.general.enter();
@@ -23,5 +28,15 @@ impl Expression for Concat {
         };
         frame.release(self.operands.first);
         Ok(joined)
+    }
+}
+
+/// The values as one string, if they are all strings and numbers and there is the memory.
+#[boundary(allocates)]
+#[inline]
+fn join(vm: &Vm, operands: Arguments) -> Option<Gc<Str>> {
+    match operands.cells() {
+        [a, b] if let Some((a, b)) = a.get().as_string().zip(b.get().as_string()) => vm.strings.try_append(a, b),
+        values => vm.strings.try_concatenate(values),
     }
 }

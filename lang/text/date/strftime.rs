@@ -3,6 +3,7 @@
 use super::super::{append, excerpt, numeral};
 use super::{Date, DateError};
 
+const LONGEST_PART: usize = 64;
 const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 const MONTHS: [&str; 12] = [
     "January",
@@ -22,24 +23,31 @@ const MONTHS: [&str; 12] = [
 impl Date {
     /// Appends the date under a format of `os.date`, given without its leading `!`.
     pub fn write(&self, out: &mut Vec<u8>, mut format: &[u8]) -> Result<(), DateError> {
-        while let Some(escape) = memchr::memchr(b'%', format) {
-            out.extend_from_slice(&format[..escape]);
-            let conversion = &format[escape + 1..];
-            let unknown = || DateError::UnknownConversion(excerpt(conversion));
-            // The modifiers ask for a locale's alternative forms, of which the C locale has none.
-            let (letter, rest) = match conversion {
-                [b'E', letter, rest @ ..] if b"cCxXyY".contains(letter) => (letter, rest),
-                [b'O', letter, rest @ ..] if b"deHImMSuUVwWy".contains(letter) => (letter, rest),
-                _ => conversion.split_first().ok_or_else(unknown)?,
-            };
-            match shorthand(*letter) {
-                Some(expansion) => self.write(out, expansion)?,
-                None => self.write_conversion(out, *letter).ok_or_else(unknown)?,
-            }
-            format = rest;
+        while !format.is_empty() {
+            self.write_part(out, &mut format)?;
         }
-        out.extend_from_slice(format);
         Ok(())
+    }
+
+    /// The same for the format's first conversion or a little of its text, which it takes off. That is under 100 bytes.
+    pub fn write_part(&self, out: &mut Vec<u8>, format: &mut &[u8]) -> Result<(), DateError> {
+        let Some(conversion) = format.strip_prefix(b"%") else {
+            let length = format.iter().take(LONGEST_PART).take_while(|byte| **byte != b'%').count();
+            out.extend_from_slice(format.split_off(..length).unwrap_or_default());
+            return Ok(());
+        };
+        let unknown = || DateError::UnknownConversion(excerpt(conversion));
+        // The modifiers ask for a locale's alternative forms, of which the C locale has none.
+        let (letter, rest) = match conversion {
+            [b'E', letter, rest @ ..] if b"cCxXyY".contains(letter) => (letter, rest),
+            [b'O', letter, rest @ ..] if b"deHImMSuUVwWy".contains(letter) => (letter, rest),
+            _ => conversion.split_first().ok_or_else(unknown)?,
+        };
+        *format = rest;
+        match shorthand(*letter) {
+            Some(expansion) => self.write(out, expansion),
+            None => self.write_conversion(out, *letter).ok_or_else(unknown),
+        }
     }
 
     fn write_conversion(&self, out: &mut Vec<u8>, letter: u8) -> Option<()> {

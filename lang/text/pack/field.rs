@@ -34,6 +34,7 @@ impl Field {
     }
 
     /// Reads a value and its size from the start of `data`, which has at least [`Self::fixed_size`] bytes.
+    #[inline]
     pub(super) fn read(self, data: &[u8]) -> Result<(Unpacked<'_>, usize), PackError> {
         let size = self.fixed_size();
         Ok(match self {
@@ -89,14 +90,18 @@ impl IntegerField {
     }
 
     fn store(self, out: &mut Vec<u8>, wide: i128) {
-        if self.little_endian {
-            out.extend_from_slice(&wide.to_le_bytes()[..self.size]);
-        } else {
-            out.extend_from_slice(&wide.to_be_bytes()[MAXIMUM_INTEGER_SIZE - self.size..]);
-        }
+        let (end, unused) = (out.len() + self.size, 8 * (MAXIMUM_INTEGER_SIZE - self.size));
+        out.extend_from_slice(&if self.little_endian { wide.to_le_bytes() } else { (wide << unused).to_be_bytes() });
+        out.truncate(end);
     }
 
+    #[inline]
     fn load(self, data: &[u8]) -> i128 {
+        if let Some(word) = data.first_chunk().filter(|_| self.size <= size_of::<u64>()) {
+            let unused = 8 * (size_of::<u64>() - self.size);
+            let high = if self.little_endian { u64::from_le_bytes(*word) << unused } else { u64::from_be_bytes(*word) };
+            return if self.signed { (high as i64 >> unused).into() } else { (high >> unused).into() };
+        }
         let bytes = data[..self.size].iter();
         let shift_in = |wide: i128, byte: &u8| wide << 8 | i128::from(*byte);
         self.truncate(if self.little_endian { bytes.rfold(0, shift_in) } else { bytes.fold(0, shift_in) })
@@ -141,17 +146,21 @@ pub enum StringField {
 impl StringField {
     /// Appends a string.
     pub fn write(self, out: &mut Vec<u8>, text: &[u8]) -> Result<(), PackError> {
-        let zeros = match self {
-            Self::Fixed(size) => size.checked_sub(text.len()).ok_or(PackError::StringTooLong)?,
-            Self::Counted(count) => {
-                count.write(out, text.len() as i64).map_err(|_| PackError::LengthOverflow)?;
-                0
-            }
-            Self::Terminated if text.contains(&0) => return Err(PackError::ContainsZeros),
-            Self::Terminated => 1,
-        };
+        let zeros = self.begin(out, text)?;
         out.extend_from_slice(text);
         out.resize(out.len() + zeros, 0);
         Ok(())
+    }
+
+    /// Appends what goes before the string, and says how many zeros follow it.
+    pub fn begin(self, out: &mut Vec<u8>, text: &[u8]) -> Result<usize, PackError> {
+        match self {
+            Self::Fixed(size) => size.checked_sub(text.len()).ok_or(PackError::StringTooLong),
+            Self::Counted(count) => {
+                count.write(out, text.len() as i64).map(|()| 0).map_err(|_| PackError::LengthOverflow)
+            }
+            Self::Terminated if memchr::memchr(0, text).is_some() => Err(PackError::ContainsZeros),
+            Self::Terminated => Ok(1),
+        }
     }
 }

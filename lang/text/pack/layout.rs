@@ -2,7 +2,8 @@
 
 use std::ffi::{c_int, c_long, c_short};
 
-use super::super::before_zero;
+use trufa_pe::graph;
+
 use super::PackError;
 use super::field::{Field, FloatField, IntegerField, MAXIMUM_INTEGER_SIZE, StringField};
 
@@ -15,15 +16,23 @@ const NATIVE_ALIGNMENT: usize = 8;
 const NATIVE_IS_LITTLE_ENDIAN: bool = cfg!(target_endian = "little");
 
 /// What one option occupies: some padding, then perhaps a value.
-pub(super) struct Slot {
-    pub padding: usize,
+#[derive(Debug)]
+pub struct Slot {
+    /// A power of two.
+    alignment: usize,
+    /// The bytes of padding that follow the alignment.
+    filler: usize,
+    /// The bytes of the field that do not depend on the value.
+    pub size: usize,
     pub field: Option<Field>,
 }
 
+#[graph]
 impl Slot {
-    /// The bytes that do not depend on the value.
-    pub fn fixed_size(&self) -> usize {
-        self.padding + self.field.map_or(0, Field::fixed_size)
+    /// Where the field starts, if the slot starts at `offset`.
+    #[inline(always)]
+    pub fn start(&self, offset: usize) -> usize {
+        ((offset + self.alignment - 1) & !(self.alignment - 1)) + self.filler
     }
 }
 
@@ -35,7 +44,7 @@ enum Directive {
 }
 
 #[derive(Debug)]
-pub(super) struct Layout<'a> {
+pub struct Layout<'a> {
     rest: &'a [u8],
     little_endian: bool,
     maximum_alignment: usize,
@@ -43,38 +52,36 @@ pub(super) struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub fn new(format: &'a [u8]) -> Self {
-        Self { rest: before_zero(format), little_endian: NATIVE_IS_LITTLE_ENDIAN, maximum_alignment: 1 }
+        Self { rest: format, little_endian: NATIVE_IS_LITTLE_ENDIAN, maximum_alignment: 1 }
     }
 
-    /// The slot of the next option, given that it starts at `offset`.
-    pub fn next_slot(&mut self, offset: usize) -> Result<Option<Slot>, PackError> {
+    /// The slot of the next option.
+    #[inline]
+    pub fn next_slot(&mut self) -> Result<Option<Slot>, PackError> {
         let Some(directive) = self.directive()? else { return Ok(None) };
-        let (padding, field) = match directive {
-            Directive::Value(field) => (self.padding(offset, field.alignment().unwrap_or(1))?, Some(field)),
-            Directive::PaddingByte => (1, None),
-            Directive::Setting => (0, None),
+        let (alignment, filler, field) = match directive {
+            Directive::Value(field) => (field.alignment().unwrap_or(1), 0, Some(field)),
+            Directive::PaddingByte => (1, 1, None),
+            Directive::Setting => (1, 0, None),
             Directive::AlignAsNext => {
                 let alignment = match self.directive()? {
                     Some(Directive::Value(field)) => field.alignment(),
                     Some(Directive::PaddingByte) => Some(1),
                     _ => None,
                 };
-                (self.padding(offset, alignment.ok_or(PackError::NothingToAlignAs)?)?, None)
+                (alignment.ok_or(PackError::NothingToAlignAs)?, 0, None)
             }
         };
-        Ok(Some(Slot { padding, field }))
-    }
-
-    fn padding(&self, offset: usize, alignment: usize) -> Result<usize, PackError> {
         let alignment = alignment.min(self.maximum_alignment);
         if !alignment.is_power_of_two() {
             return Err(PackError::AlignmentNotPowerOfTwo);
         }
-        Ok(offset.wrapping_neg() & (alignment - 1))
+        Ok(Some(Slot { alignment, filler, size: field.map_or(0, Field::fixed_size), field }))
     }
 
     fn directive(&mut self) -> Result<Option<Directive>, PackError> {
-        let Some(&letter) = self.rest.split_off_first() else { return Ok(None) };
+        // The reference reads the format as a C string.
+        let Some(&letter @ 1..) = self.rest.split_off_first() else { return Ok(None) };
         match letter {
             b' ' => {}
             b'<' => self.little_endian = true,

@@ -6,68 +6,34 @@ mod field;
 mod layout;
 
 pub use field::{Field, StringField};
-use layout::{Layout, MAXIMUM_SIZE};
+pub use layout::{Layout, Slot};
 
-/// Walks a format for `string.pack`.
-#[derive(Debug)]
-pub struct Packer<'a>(Layout<'a>);
+use layout::MAXIMUM_SIZE;
 
-impl<'a> Packer<'a> {
-    /// Starts at the beginning of `format`.
-    pub fn new(format: &'a [u8]) -> Self {
-        Self(Layout::new(format))
-    }
-
-    /// Appends the padding up to the next field, which the caller then writes.
+impl Slot {
+    /// Appends the padding up to the field, which the caller then writes. It is at most 16 bytes.
     ///
     /// Alignment counts from the start of `out`, so it must hold nothing but this format's output.
-    pub fn next_field(&mut self, out: &mut Vec<u8>) -> Result<Option<Field>, PackError> {
-        while let Some(slot) = self.0.next_slot(out.len())? {
-            out.resize(out.len() + slot.padding, 0);
-            if slot.field.is_some() {
-                return Ok(slot.field);
-            }
-        }
-        Ok(None)
-    }
-}
-
-/// Reads the values of a format for `string.unpack`.
-#[derive(Debug)]
-pub struct Unpacker<'a> {
-    layout: Layout<'a>,
-    data: &'a [u8],
-    position: usize,
-}
-
-impl<'a> Unpacker<'a> {
-    /// Starts reading at the offset `position`. Alignment counts from the start of `data`.
-    pub fn new(format: &'a [u8], data: &'a [u8], position: usize) -> Result<Self, PackError> {
-        if position > data.len() {
-            return Err(PackError::PositionOutOfString);
-        }
-        Ok(Self { layout: Layout::new(format), data, position })
+    #[inline]
+    pub fn pad(&self, out: &mut Vec<u8>) {
+        out.resize(self.start(out.len()), 0);
     }
 
-    /// The next value, until the format ends.
-    pub fn next_value(&mut self) -> Result<Option<Unpacked<'a>>, PackError> {
-        while let Some(slot) = self.layout.next_slot(self.position)? {
-            if slot.fixed_size() > self.data.len() - self.position {
-                return Err(PackError::DataTooShort);
-            }
-            self.position += slot.padding;
-            if let Some(field) = slot.field {
-                let (value, size) = field.read(&self.data[self.position..])?;
-                self.position += size;
-                return Ok(Some(value));
-            }
-        }
-        Ok(None)
+    /// Reads the value, if there is a field, and gives the offset after it. Alignment counts from the start of `data`.
+    #[inline]
+    pub fn read<'a>(&self, data: &'a [u8], offset: usize) -> Result<(Option<Unpacked<'a>>, usize), PackError> {
+        let start = self.start(offset);
+        let rest = data.get(start..).filter(|rest| rest.len() >= self.size).ok_or(PackError::DataTooShort)?;
+        let Some(field) = self.field else { return Ok((None, start)) };
+        field.read(rest).map(|(value, size)| (Some(value), start + size))
     }
 
-    /// The offset of the first unread byte.
-    pub fn position(&self) -> usize {
-        self.position
+    /// Where it ends, for `string.packsize`.
+    pub fn fixed_end(&self, offset: usize) -> Result<usize, PackError> {
+        if let Some(Field::String(StringField::Counted(_) | StringField::Terminated)) = self.field {
+            return Err(PackError::VariableLength);
+        }
+        Some(self.start(offset) + self.size).filter(|end| *end <= MAXIMUM_SIZE).ok_or(PackError::ResultTooLarge)
     }
 }
 
@@ -80,22 +46,6 @@ pub enum Unpacked<'a> {
     Float(f64),
     /// From a string field.
     String(&'a [u8]),
-}
-
-/// The size of what a format packs, as `string.packsize` gives it.
-pub fn size(format: &[u8]) -> Result<usize, PackError> {
-    let mut layout = Layout::new(format);
-    let mut total = 0;
-    while let Some(slot) = layout.next_slot(total)? {
-        if let Some(Field::String(StringField::Counted(_) | StringField::Terminated)) = slot.field {
-            return Err(PackError::VariableLength);
-        }
-        if slot.fixed_size() > MAXIMUM_SIZE - total {
-            return Err(PackError::ResultTooLarge);
-        }
-        total += slot.fixed_size();
-    }
-    Ok(total)
 }
 
 /// A fault in a format, in a value to pack, or in data to unpack.
@@ -171,21 +121,35 @@ mod tests {
     use super::Unpacked::{Float, Integer, String};
     use super::*;
 
+    fn slots(format: &str) -> impl Iterator<Item = Result<Slot, PackError>> {
+        let mut layout = Layout::new(format.as_bytes());
+        std::iter::from_fn(move || layout.next_slot().transpose())
+    }
+
     fn pack(format: &str, value: Unpacked) -> Result<Vec<u8>, PackError> {
-        let (mut packer, mut out) = (Packer::new(format.as_bytes()), Vec::new());
-        while let Some(field) = packer.next_field(&mut out)? {
-            match (field, value) {
-                (Field::Integer(field), Integer(value)) => field.write(&mut out, value)?,
-                (Field::Float(field), Float(value)) => field.write(&mut out, value),
-                (Field::String(field), String(value)) => field.write(&mut out, value)?,
+        let mut out = Vec::new();
+        for slot in slots(format) {
+            let slot = slot?;
+            slot.pad(&mut out);
+            match (slot.field, value) {
+                (None, _) => {}
+                (Some(Field::Integer(field)), Integer(value)) => field.write(&mut out, value)?,
+                (Some(Field::Float(field)), Float(value)) => field.write(&mut out, value),
+                (Some(Field::String(field)), String(value)) => field.write(&mut out, value)?,
                 _ => panic!("{format:?} does not take {value:?}"),
             }
         }
         Ok(out)
     }
 
-    fn unpack<'a>(format: &'a str, data: &'a [u8]) -> Result<Option<Unpacked<'a>>, PackError> {
-        Unpacker::new(format.as_bytes(), data, 0)?.next_value()
+    fn unpack<'a>(format: &str, data: &'a [u8]) -> Result<Option<Unpacked<'a>>, PackError> {
+        let read = |(_, offset), slot: Result<Slot, _>| slot?.read(data, offset);
+        let last = slots(format).position(|slot| slot.is_ok_and(|slot| slot.field.is_some())).unwrap();
+        slots(format).take(last + 1).try_fold((None, 0), read).map(|(value, _)| value)
+    }
+
+    fn size(format: &str) -> Result<usize, PackError> {
+        slots(format).try_fold(0, |offset, slot| slot?.fixed_end(offset))
     }
 
     #[test]
@@ -249,7 +213,7 @@ mod tests {
             ("s", Err(VariableLength)),
             ("c2000000000 c2000000000", Err(ResultTooLarge)),
         ] {
-            assert_eq!(size(format.as_bytes()), expected, "{format:?}");
+            assert_eq!(size(format), expected, "{format:?}");
         }
     }
 }

@@ -1,129 +1,175 @@
-//! Matches items against a subject at one place, by backtracking.
+//! Matches a pattern by backtracking. This is graph code: for a constant pattern, the loop over its items explodes into
+//! the pattern's own control flow, and each set becomes a comparison or two.
 //!
 //! `depth` counts the calls that the reference's matcher would have nested: one for each capture boundary and for each
-//! repetition whose set matched. It grows there even where this matcher only loops, so both give up on the same input.
+//! repetition whose set matched. Only a pattern with enough of those to reach the limit counts.
 
-use super::item::Item;
-use super::set::ByteSet;
-use super::{PatternError, Span};
+use super::item::{Action, Item, NO_CHOICE};
+use super::scan::Subject;
+use super::{MAXIMUM_DEPTH, Pattern, Verdict};
+use crate::text::Watch;
+use trufa_pe::{graph, opaque};
 
-/// The reference's limit on nested calls. It also bounds the recursion here.
-const MAXIMUM_DEPTH: usize = 200;
+#[graph]
+impl Pattern {
+    /// Whether a search from there is worth starting. Most of a lexer's attempts fail here.
+    #[inline(always)]
+    pub fn may_match(&self, text: &[u8], start: usize) -> bool {
+        if start >= text.len() {
+            return start == text.len() && self.may_match_at_end;
+        }
+        !self.is_anchored || !self.unpromising.contains(text[start])
+    }
 
-/// Where the match ends, if there is one.
-type Outcome = Result<Option<usize>, PatternError>;
+    /// Looks for the first match from `start` on that does not end at `refused_end`. `may_match` has allowed the start.
+    #[inline(always)]
+    pub fn search<W: Watch>(&self, subject: Subject<W>, start: usize, refused_end: usize) -> Verdict {
+        let verdict = self.first_match(subject, start, refused_end);
+        if subject.watch.is_over() { Verdict::Abandoned } else { verdict }
+    }
 
-/// Matches `items` at `start`. After a match, `spans` holds the captures.
-pub(super) fn run(items: &[Item], subject: &[u8], start: usize, spans: &mut [Span]) -> Outcome {
-    Matcher { subject, spans }.sequence(items, start, 1)
-}
+    #[inline(always)]
+    fn first_match<W: Watch>(&self, subject: Subject<W>, mut start: usize, refused_end: usize) -> Verdict {
+        loop {
+            if !self.is_anchored {
+                start = self.candidate(subject, start);
+                if start == subject.text.len() && !self.may_match_at_end {
+                    return Verdict::Absent;
+                }
+            }
+            let verdict = self.attempt(subject, start);
+            if verdict == Verdict::Absent {
+                start = self.last_futile_start(subject, start);
+            } else if verdict != Verdict::Found || self.whole.end.get() != refused_end {
+                self.whole.start.set(start);
+                return verdict;
+            }
+            if self.is_anchored || start >= subject.text.len() || subject.watch.is_over() {
+                return Verdict::Absent;
+            }
+            start += 1;
+        }
+    }
 
-struct Matcher<'a> {
-    subject: &'a [u8],
-    /// Backtracking need not restore these, since a retry passes every later boundary again.
-    spans: &'a mut [Span],
-}
+    #[inline(always)]
+    fn candidate<W: Watch>(&self, subject: Subject<W>, from: usize) -> usize {
+        if self.has_prefix { self.find_prefix(subject, from) } else { subject.skip(&self.unpromising, from) }
+    }
 
-impl Matcher<'_> {
-    fn sequence(&mut self, mut items: &[Item], mut at: usize, mut depth: usize) -> Outcome {
-        while let Some(item) = items.split_off_first() {
-            match item {
-                Item::Byte(byte) if self.subject.get(at) == Some(byte) => at += 1,
-                Item::One(set) if self.is_in(set, at) => at += 1,
-                Item::Optional(set) if self.is_in(set, at) => {
-                    if let Some(end) = self.sequence(items, at + 1, deeper(depth)?)? {
-                        return Ok(Some(end));
+    /// If a leading run has failed from its start, it would fail from any place inside it.
+    #[inline(always)]
+    fn last_futile_start<W: Watch>(&self, subject: Subject<W>, start: usize) -> usize {
+        if self.leading_run == NO_CHOICE { start } else { subject.skip(&self.items[self.leading_run].set, start) }
+    }
+
+    /// Matches at one place.
+    #[explode(merge)]
+    #[inline(always)]
+    fn attempt<W: Watch>(&self, subject: Subject<W>, start: usize) -> Verdict {
+        let (mut index, mut is_retry, mut at, mut depth) = (0, false, start, 1);
+        loop {
+            let item = &self.items[index];
+            if item.action == Action::Accept {
+                self.whole.end.set(at);
+                return Verdict::Found;
+            }
+            if item.action == Action::Malformed {
+                return Verdict::Malformed;
+            }
+            let end = if is_retry { item.retry(subject) } else { self.enter(item, subject, at) };
+            if let Some(end) = end {
+                if self.counts_depth {
+                    depth = item.depth_after(subject, at, depth, is_retry);
+                    if depth > MAXIMUM_DEPTH {
+                        return Verdict::TooComplex;
                     }
                 }
-                Item::Longest { set, required, backtracks } if self.is_in(set, at) => {
-                    depth = deeper(depth)?;
-                    let shortest = at + usize::from(*required);
-                    at += self.subject[at..].iter().take_while(|&&byte| set.contains(byte)).count();
-                    while *backtracks && at > shortest {
-                        if let Some(end) = self.attempt(items, at, depth)? {
-                            return Ok(Some(end));
-                        }
-                        at -= 1;
-                    }
+                if item.is_choice {
+                    item.choice.end.set(end);
                 }
-                Item::Shortest(set) if self.is_in(set, at) => {
-                    depth = deeper(depth)?;
-                    while self.is_in(set, at) {
-                        if let Some(end) = self.attempt(items, at, depth)? {
-                            return Ok(Some(end));
-                        }
-                        at += 1;
-                    }
-                }
-                Item::Optional(_) | Item::Longest { required: false, .. } | Item::Shortest(_) => {}
-                Item::Open(index) => {
-                    depth = deeper(depth)?;
-                    self.spans[*index].start = at;
-                }
-                Item::Close(index) => {
-                    depth = deeper(depth)?;
-                    self.spans[*index].end = at;
-                }
-                Item::BackReference(index) => {
-                    let Span { start, end } = self.spans[*index];
-                    if !self.subject[at..].starts_with(&self.subject[start..end]) {
-                        return Ok(None);
-                    }
-                    at += end - start;
-                }
-                Item::Balanced { open, close } => {
-                    let Some(length) = balanced_length(&self.subject[at..], *open, *close) else { return Ok(None) };
-                    at += length;
-                }
-                Item::Frontier(set) if self.is_frontier(set, at) => {}
-                Item::End if at == self.subject.len() => {}
-                Item::Malformed(error) => return Err(*error),
-                Item::Byte(_) | Item::One(_) | Item::Longest { .. } | Item::Frontier(_) | Item::End => return Ok(None),
+                at = opaque(end as u64) as usize;
+                index += 1;
+                is_retry = false;
+            } else if item.previous_choice == NO_CHOICE || subject.watch.is_over() {
+                return Verdict::Absent;
+            } else {
+                at = 0;
+                index = item.previous_choice;
+                is_retry = true;
             }
         }
-        Ok(Some(at))
     }
 
-    /// Like [`Self::sequence`], but spares the call when a literal byte fails, as it mostly does after a repetition.
-    #[inline]
-    fn attempt(&mut self, items: &[Item], at: usize, depth: usize) -> Outcome {
-        let next = match items {
-            [Item::Close(_), rest @ ..] if depth < MAXIMUM_DEPTH => rest.first(),
-            _ => items.first(),
-        };
-        match next {
-            Some(Item::Byte(byte)) if self.subject.get(at) != Some(byte) => Ok(None),
-            _ => self.sequence(items, at, depth),
+    /// Where the item's first way to match ends.
+    #[inline(always)]
+    fn enter<W: Watch>(&self, item: &Item, subject: Subject<W>, at: usize) -> Option<usize> {
+        match item.action {
+            Action::One => {
+                if subject.has(&item.set, at) {
+                    Some(at + 1)
+                } else {
+                    None
+                }
+            }
+            Action::Optional => {
+                item.note_least(at);
+                Some(if subject.has(&item.set, at) { at + 1 } else { at })
+            }
+            Action::Any => {
+                item.note_least(at);
+                Some(subject.skip(&item.set, at))
+            }
+            Action::Many if subject.has(&item.set, at) => {
+                item.note_least(at + 1);
+                Some(subject.skip(&item.set, at + 1))
+            }
+            Action::Fewest => Some(subject.skip(&item.passed, at)),
+            Action::Open => {
+                self.captures[item.operand as usize].span.start.set(at);
+                Some(at)
+            }
+            Action::Close => {
+                self.captures[item.operand as usize].span.end.set(at);
+                Some(at)
+            }
+            Action::BackReference => {
+                let span = &self.captures[item.operand as usize].span;
+                subject.repetition(span.start.get(), span.end.get(), at)
+            }
+            Action::Balanced if subject.has(&item.set, at) => subject.closing(subject.text[at], item.operand, at + 1),
+            Action::Frontier if subject.is_frontier(&item.set, at) => Some(at),
+            Action::End if at == subject.text.len() => Some(at),
+            _ => None,
         }
-    }
-
-    #[inline]
-    fn is_in(&self, set: &ByteSet, at: usize) -> bool {
-        self.subject.get(at).is_some_and(|&byte| set.contains(byte))
-    }
-
-    /// The subject counts as having a zero byte at each end.
-    fn is_frontier(&self, set: &ByteSet, at: usize) -> bool {
-        let before = self.subject[..at].last().copied().unwrap_or(0);
-        let after = self.subject.get(at).copied().unwrap_or(0);
-        !set.contains(before) && set.contains(after)
     }
 }
 
-fn deeper(depth: usize) -> Result<usize, PatternError> {
-    if depth < MAXIMUM_DEPTH { Ok(depth + 1) } else { Err(PatternError::TooComplex) }
-}
-
-fn balanced_length(text: &[u8], open: u8, close: u8) -> Option<usize> {
-    let inside = text.strip_prefix(&[open])?;
-    let mut unclosed = 1_usize;
-    let last = inside.iter().position(|&byte| {
-        if byte == close {
-            unclosed -= 1;
-        } else if byte == open {
-            unclosed += 1;
+#[graph]
+impl Item {
+    #[inline(always)]
+    fn note_least(&self, end: usize) {
+        if self.is_choice {
+            self.choice.least.set(end);
         }
-        unclosed == 0
-    })?;
-    Some(last + 2)
+    }
+
+    /// Where its next way to match ends.
+    #[inline(always)]
+    fn retry<W: Watch>(&self, subject: Subject<W>) -> Option<usize> {
+        let end = self.choice.end.get();
+        if self.action != Action::Fewest {
+            return if end > self.choice.least.get() { Some(end - 1) } else { None };
+        }
+        if subject.has(&self.set, end) { Some(subject.skip(&self.passed, end + 1)) } else { None }
+    }
+
+    /// The reference nests no call for a `?` that gives its byte back.
+    fn depth_after<W: Watch>(&self, subject: Subject<W>, at: usize, depth: usize, is_retry: bool) -> usize {
+        if is_retry {
+            return self.choice.depth.get() + (self.action != Action::Optional) as usize;
+        }
+        self.choice.depth.set(depth);
+        let is_boundary = self.action == Action::Open || self.action == Action::Close;
+        if is_boundary || (self.is_choice && subject.has(&self.set, at)) { depth + 1 } else { depth }
+    }
 }

@@ -1,8 +1,10 @@
 //! Lua patterns, parsed once and matched over bytes.
 //!
 //! Parsing never fails. The reference notices a malformed pattern only when matching reaches the fault, so the fault
-//! becomes the pattern's last item and raises its error then. All positions are offsets from zero, and nothing here
-//! keeps a borrow of the subject between calls.
+//! becomes the pattern's last item and raises its error then. All positions are offsets from zero.
+//!
+//! Matching calls nobody, so a pattern keeps the state of its match in its own cells. They hold the last match until
+//! the next search.
 
 mod item;
 mod matcher;
@@ -12,136 +14,217 @@ mod set;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
+pub use replacement::Replacement;
+pub use scan::Subject;
 
-use smallvec::{SmallVec, smallvec};
+use super::{STRIDE, Watch};
+use item::{Action, Item, NO_CHOICE, Parser};
+use memchr::memmem::Finder;
+use set::ByteSet;
+use std::cell::Cell;
+use trufa_pe::{Flat, graph};
 
-use item::{CaptureKind, Item};
-use scan::Scan;
-
-/// Few patterns have more captures than this, so matching rarely allocates.
-const INLINE_CAPTURES: usize = 4;
+/// The reference's limit on nested calls.
+const MAXIMUM_DEPTH: usize = 200;
+/// A longer prefix would skip no more.
+const LONGEST_PREFIX: usize = 32;
 
 /// A parsed pattern.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Pattern {
     items: Vec<Item>,
-    captures: SmallVec<[CaptureKind; INLINE_CAPTURES]>,
-    scan: Scan,
+    captures: Vec<Capture>,
+    whole: Span,
+    is_anchored: bool,
+    /// The bytes at which no match can start, nor reach a fault.
+    unpromising: ByteSet,
+    may_match_at_end: bool,
+    /// What every match starts with, if that is more than one byte.
+    prefix: Option<Box<Finder<'static>>>,
+    has_prefix: bool,
+    /// The `*` or `+` that it starts with, or `NO_CHOICE`.
+    leading_run: usize,
+    counts_depth: bool,
+    has_unfinished_capture: bool,
+    fault: Option<PatternError>,
 }
 
-impl Pattern {
-    /// A leading `^` anchors it.
-    pub fn new(source: &[u8]) -> Self {
-        let anchored = source.strip_prefix(b"^");
-        let (items, captures) = item::parse(anchored.unwrap_or(source));
-        Self { scan: if anchored.is_some() { Scan::anchored(&items) } else { Scan::of(&items) }, items, captures }
-    }
-
-    /// The first match at or after `start`. There is none when `start` is past the end of the subject.
-    #[inline]
-    pub fn find(&self, subject: &[u8], start: usize) -> Result<Option<Match<'_>>, PatternError> {
-        self.next_match(subject, &mut Cursor::at(start))
-    }
-
-    /// The next match of a `gmatch` or `gsub`, which never ends where the previous one did.
-    #[inline]
-    pub fn next_match(&self, subject: &[u8], cursor: &mut Cursor) -> Result<Option<Match<'_>>, PatternError> {
-        let anchored = matches!(self.scan, Scan::Anchored(_));
-        if anchored && cursor.follows_match {
-            return Ok(None);
-        }
-        let mut spans = match self.captures.len() {
-            ..=INLINE_CAPTURES => SmallVec::from_buf([Span::default(); INLINE_CAPTURES]),
-            count => smallvec![Span::default(); count],
-        };
-        let mut from = cursor.position;
-        while let Some(start) = self.scan.candidate(subject, from) {
-            match matcher::run(&self.items, subject, start, &mut spans)? {
-                Some(end) if !(cursor.follows_match && end == cursor.position) => {
-                    *cursor = Cursor { position: end, follows_match: true };
-                    return Ok(Some(Match { range: start..end, kinds: &self.captures, spans }));
-                }
-                _ if anchored => break,
-                _ => from = start + 1,
-            }
-        }
-        Ok(None)
-    }
+/// How a search has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Flat)]
+pub enum Verdict {
+    Found,
+    Absent,
+    Malformed,
+    TooComplex,
+    /// The watch has ended it.
+    Abandoned,
 }
 
-/// Whether `string.find` searches for this pattern as plain text, even unasked. A lone `)` is then no error.
-pub fn is_plain(source: &[u8]) -> bool {
-    !source.iter().any(|byte| matches!(byte, b'^' | b'$' | b'*' | b'+' | b'?' | b'.' | b'(' | b'[' | b'%' | b'-'))
+#[derive(Debug)]
+struct Capture {
+    kind: CaptureKind,
+    span: Span,
 }
 
-/// The first occurrence of `needle` at or after `start`.
-pub fn find_plain(subject: &[u8], needle: &[u8], start: usize) -> Option<Range<usize>> {
-    let rest = subject.get(start..)?;
-    let offset = match needle {
-        [byte] => memchr::memchr(*byte, rest),
-        _ => memchr::memmem::find(rest, needle),
-    }?;
-    Some(start + offset..start + offset + needle.len())
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Flat)]
+enum CaptureKind {
+    Text,
+    Position,
+    Unfinished,
 }
 
-/// How far a run of matches over one subject has got.
-#[derive(Clone, Copy, Debug)]
-pub struct Cursor {
-    /// Where the search goes on.
-    pub position: usize,
-    /// Whether a match has ended there.
-    pub follows_match: bool,
-}
-
-impl Cursor {
-    /// A cursor whose first match is at or after `start`.
-    pub fn at(start: usize) -> Self {
-        Self { position: start, follows_match: false }
-    }
-}
-
-/// One match of a pattern.
-#[derive(Clone, Debug)]
-pub struct Match<'a> {
-    /// The part of the subject that matched.
-    pub range: Range<usize>,
-    kinds: &'a [CaptureKind],
-    spans: SmallVec<[Span; INLINE_CAPTURES]>,
-}
-
-impl Match<'_> {
-    /// How many captures the pattern has.
-    pub fn capture_count(&self) -> usize {
-        self.kinds.len()
-    }
-
-    /// A capture, counted from zero. The whole match stands in for the first if there is none.
-    #[inline]
-    pub fn value(&self, index: usize) -> Result<Capture, PatternError> {
-        match self.kinds.get(index).zip(self.spans.get(index)) {
-            Some((CaptureKind::Text, span)) => Ok(Capture::Text(span.start..span.end)),
-            Some((CaptureKind::Position, span)) => Ok(Capture::Position(span.start)),
-            Some((CaptureKind::Unfinished, _)) => Err(PatternError::UnfinishedCapture),
-            None if index == 0 => Ok(Capture::Text(self.range.clone())),
-            None => Err(PatternError::CaptureIndex(index + 1)),
-        }
-    }
+/// A part of the subject.
+#[derive(Debug, Default)]
+pub struct Span {
+    start: Cell<usize>,
+    end: Cell<usize>,
 }
 
 /// What a capture holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Capture {
-    /// A part of the subject.
-    Text(Range<usize>),
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Flat)]
+pub enum Captured {
+    /// A part of the subject, by its start and its end.
+    Text(usize, usize),
     /// The offset at which `()` matched. Lua sees one more.
     Position(usize),
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Span {
-    start: usize,
-    end: usize,
+impl Pattern {
+    /// The most memory that parsing a source of this length takes.
+    pub fn most_bytes(length: usize) -> usize {
+        (length + 1).saturating_mul(size_of::<Item>())
+    }
+
+    /// A leading `^` anchors it. It gives nothing if the memory or the time runs out.
+    pub fn new(source: &[u8], watch: impl Watch) -> Option<Pattern> {
+        let (is_anchored, mut items) = (source.starts_with(b"^"), Vec::<Item>::new());
+        let mut parser = Parser::new(&source[usize::from(is_anchored)..]);
+        items.try_reserve_exact(source.len() + 1).ok()?;
+        while items.last().is_none_or(|last| !matches!(last.action, Action::Accept | Action::Malformed)) {
+            items.push(Some(parser.next_item()).filter(|_| !watch.is_over())?);
+        }
+
+        // An attempt that is skipped might have been too deep, so such a pattern takes no short cuts.
+        let counts_depth =
+            items.iter().filter(|item| item.is_choice || item.is_capture_boundary()).count() >= MAXIMUM_DEPTH;
+        let (first, may_match_at_end) = if counts_depth { (ByteSet::ALL, true) } else { item::first_bytes(&items) };
+        let may_skip = !counts_depth && !is_anchored;
+        let leading_run = leading_run(&items).filter(|_| may_skip).unwrap_or(NO_CHOICE);
+        let prefix = may_skip.then(|| prefix(&items)).flatten();
+        if !counts_depth {
+            item::rule_out_choices(&mut items, watch)?;
+        }
+        item::link_choices(&mut items);
+        Some(Pattern {
+            has_unfinished_capture: parser.captures.iter().any(|capture| capture.kind == CaptureKind::Unfinished),
+            has_prefix: prefix.is_some(),
+            unpromising: ByteSet::ALL.without(&first),
+            captures: parser.captures,
+            fault: parser.fault,
+            whole: Span::default(),
+            items,
+            is_anchored,
+            may_match_at_end,
+            prefix,
+            leading_run,
+            counts_depth,
+        })
+    }
+
+    /// How many items it has.
+    pub fn size(&self) -> usize {
+        self.items.len()
+    }
+
+    /// The error that a verdict stands for. For a match, it is that of asking for all its values.
+    pub fn error(&self, verdict: Verdict) -> Option<PatternError> {
+        match verdict {
+            Verdict::Found => self.has_unfinished_capture.then_some(PatternError::UnfinishedCapture),
+            Verdict::Absent | Verdict::Abandoned => None,
+            Verdict::Malformed => self.fault,
+            Verdict::TooComplex => Some(PatternError::TooComplex),
+        }
+    }
+
+    /// As `value`, for any index.
+    #[inline]
+    pub fn checked_value(&self, index: usize) -> Result<Captured, PatternError> {
+        match self.captures.get(index).map(|capture| capture.kind) {
+            Some(CaptureKind::Unfinished) => Err(PatternError::UnfinishedCapture),
+            None if index > 0 => Err(PatternError::CaptureIndex(index + 1)),
+            _ => Ok(self.value(index)),
+        }
+    }
+}
+
+#[graph]
+impl Pattern {
+    #[inline(always)]
+    pub fn is_anchored(&self) -> bool {
+        self.is_anchored
+    }
+
+    #[inline(always)]
+    pub fn capture_count(&self) -> usize {
+        self.captures.len()
+    }
+
+    #[inline(always)]
+    pub fn has_unfinished_capture(&self) -> bool {
+        self.has_unfinished_capture
+    }
+
+    /// Where the last match starts.
+    #[inline(always)]
+    pub fn start(&self) -> usize {
+        self.whole.start.get()
+    }
+
+    /// Where the last match ends.
+    #[inline(always)]
+    pub fn end(&self) -> usize {
+        self.whole.end.get()
+    }
+
+    #[inline(always)]
+    fn matched(&self) -> Captured {
+        Captured::Text(self.start(), self.end())
+    }
+
+    /// A finished capture of the last match, counted from zero. The whole match stands in if there is none.
+    #[inline(always)]
+    pub fn value(&self, index: usize) -> Captured {
+        if index >= self.captures.len() {
+            return self.matched();
+        }
+        let capture = &self.captures[index];
+        let start = capture.span.start.get();
+        if capture.kind == CaptureKind::Position {
+            Captured::Position(start)
+        } else {
+            Captured::Text(start, capture.span.end.get())
+        }
+    }
+}
+
+/// What follows such a run must not depend on where it started, as it does through a back reference.
+fn leading_run(items: &[Item]) -> Option<usize> {
+    let first = items.iter().position(|item| !item.is_capture_boundary())?;
+    let is_run = matches!(items[first].action, Action::Any | Action::Many | Action::Fewest);
+    (is_run && items.iter().all(|item| item.action != Action::BackReference)).then_some(first)
+}
+
+fn prefix(items: &[Item]) -> Option<Box<Finder<'static>>> {
+    let literal = |item: &Item| item.set.only_member().filter(|_| item.action == Action::One);
+    let bytes = items.iter().filter(|item| !item.is_capture_boundary()).map_while(literal).take(LONGEST_PREFIX);
+    bytes.clone().nth(1).map(|_| Box::new(Finder::new(&bytes.collect::<Vec<_>>()).into_owned()))
+}
+
+/// Whether `string.find` searches for this pattern as plain text, even unasked. A lone `)` is then no error.
+#[inline]
+pub fn is_plain(source: &[u8], watch: impl Watch) -> bool {
+    let is_special = |byte: &u8| matches!(byte, b'^' | b'$' | b'*' | b'+' | b'?' | b'.' | b'(' | b'[' | b'%' | b'-');
+    !source.chunks(STRIDE).take_while(|_| !watch.is_over()).any(|part| part.iter().any(is_special))
 }
 
 /// A fault in a pattern or a replacement string. The reference blames no argument for these.

@@ -1,26 +1,33 @@
 //! The replacement strings of `gsub`.
 
-use super::super::numeral;
-use super::{Capture, Match, PatternError};
+use super::{Captured, Pattern, PatternError};
 
-impl Match<'_> {
-    /// Appends `template`, with `%0` to `%9` and `%%` expanded. `subject` must be the one that was matched.
-    pub fn expand(&self, out: &mut Vec<u8>, subject: &[u8], mut template: &[u8]) -> Result<(), PatternError> {
-        // Templates are too short for `memchr` to repay its call.
-        while let Some(escape) = template.iter().position(|&byte| byte == b'%') {
-            out.extend_from_slice(&template[..escape]);
-            match template.get(escape + 1) {
-                Some(b'%') => out.push(b'%'),
-                Some(b'0') => out.extend_from_slice(&subject[self.range.clone()]),
-                Some(digit @ b'1'..=b'9') => match self.value(usize::from(digit - b'1'))? {
-                    Capture::Text(range) => out.extend_from_slice(&subject[range]),
-                    Capture::Position(offset) => numeral::write_integer(out, offset as i64 + 1),
-                },
-                _ => return Err(PatternError::ReplacementEscape),
+/// A part of a replacement string.
+pub enum Replacement<'a> {
+    Text(&'a [u8]),
+    Capture(Captured),
+}
+
+impl Pattern {
+    /// Takes the first part off a template, as of the last match. `%0` to `%9` stand for captures, and `%%` for `%`.
+    #[inline]
+    pub fn next_replacement<'a>(&self, template: &mut &'a [u8]) -> Result<Replacement<'a>, PatternError> {
+        /// Long text is given in parts, between which the caller can look at its limits.
+        const LONGEST_PART: usize = 4096;
+        let (part, length) = match **template {
+            [b'%', b'%', ..] => (Replacement::Text(b"%"), 2),
+            [b'%', b'0', ..] => (Replacement::Capture(self.matched()), 2),
+            [b'%', digit @ b'1'..=b'9', ..] => {
+                (Replacement::Capture(self.checked_value(usize::from(digit - b'1'))?), 2)
             }
-            template = &template[escape + 2..];
-        }
-        out.extend_from_slice(template);
-        Ok(())
+            [b'%', ..] => return Err(PatternError::ReplacementEscape),
+            // Templates are too short for `memchr` to repay its call.
+            _ => {
+                let length = template.iter().take(LONGEST_PART).take_while(|byte| **byte != b'%').count();
+                (Replacement::Text(&template[..length]), length)
+            }
+        };
+        *template = &template[length..];
+        Ok(part)
     }
 }

@@ -2,35 +2,68 @@
 
 use super::super::is_space;
 use super::PatternError;
+use trufa_pe::{graph, in_interpreter, is_constant};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct ByteSet([u64; 4]);
+pub(super) struct ByteSet {
+    words: [u64; 4],
+    pub size: u16,
+    /// The members are consecutive, if 255 is taken to be followed by 0.
+    is_range: bool,
+    /// The first of such a range.
+    first: u8,
+}
 
 /// The ASCII bytes that pass a test, gathered at compile time.
 macro_rules! bytes_where {
     ($byte:ident => $test:expr) => {
         const {
-            let mut set = ByteSet::EMPTY;
-            let mut $byte = 0_u8;
+            let (mut words, mut $byte) = ([0; 4], 0_u8);
             while $byte.is_ascii() {
-                if $test {
-                    set.insert($byte);
-                }
+                words[$byte as usize / 64] |= ($test as u64) << ($byte % 64);
                 $byte += 1;
             }
-            set
+            ByteSet::of(words)
         }
     };
 }
 
+#[graph]
 impl ByteSet {
-    pub const EMPTY: Self = Self([0; 4]);
-    pub const ALL: Self = Self([u64::MAX; 4]);
+    #[inline(always)]
+    pub fn contains(&self, byte: u8) -> bool {
+        if !in_interpreter() && is_constant(self) && self.is_range {
+            return (byte.wrapping_sub(self.first) as u16) < self.size;
+        }
+        self.words[byte as usize >> 6] >> (byte & 63) & 1 != 0
+    }
+
+    /// The byte that a set of all the others lacks.
+    #[inline(always)]
+    pub fn only_outsider(&self) -> u8 {
+        self.first.wrapping_sub(1)
+    }
+}
+
+impl ByteSet {
+    pub const EMPTY: Self = Self::of([0; 4]);
+    pub const ALL: Self = Self::of([u64::MAX; 4]);
+
+    const fn of(words: [u64; 4]) -> Self {
+        let (mut size, mut ranges, mut first, mut index) = (0, 0, 0, 0);
+        while index < words.len() {
+            let starts = words[index] & !(words[index] << 1 | words[(index + 3) % 4] >> 63);
+            if starts != 0 {
+                first = 64 * index as u8 + starts.trailing_zeros() as u8;
+            }
+            (size, ranges, index) = (size + words[index].count_ones(), ranges + starts.count_ones(), index + 1);
+        }
+        Self { words, size: size as u16, is_range: ranges <= 1, first }
+    }
 
     pub fn single(byte: u8) -> Self {
-        let mut set = Self::EMPTY;
-        set.insert(byte);
-        set
+        let words = std::array::from_fn(|index| u64::from(index == usize::from(byte / 64)) << (byte % 64));
+        Self { words, size: 1, is_range: true, first: byte }
     }
 
     /// The class that `%` and this letter denote, if any.
@@ -50,7 +83,7 @@ impl ByteSet {
             b'z' => Self::single(0),
             _ => return None,
         };
-        Some(if letter.is_ascii_uppercase() { set.complement() } else { set })
+        Some(if letter.is_ascii_uppercase() { Self::ALL.without(&set) } else { set })
     }
 
     /// Reads a set from just after its `[`, and returns it with what follows its `]`.
@@ -68,33 +101,28 @@ impl ByteSet {
                 [first, b'-', last, ref rest @ ..] => (Self::range(first, last), rest),
                 [byte, ref rest @ ..] => (Self::single(byte), rest),
             };
-            set = Self(std::array::from_fn(|word| set.0[word] | member.0[word]));
+            set = set.union(&member);
             members = rest;
         }
-        Ok((if negated { set.complement() } else { set }, &source[close + 1..]))
+        Ok((if negated { Self::ALL.without(&set) } else { set }, &source[close + 1..]))
     }
 
-    #[inline]
-    pub fn contains(&self, byte: u8) -> bool {
-        self.0[usize::from(byte / 64)] >> (byte % 64) & 1 != 0
+    pub fn only_member(&self) -> Option<u8> {
+        (self.size == 1).then_some(self.first)
     }
 
-    pub fn is_disjoint(&self, other: &Self) -> bool {
-        self.0.iter().zip(other.0).all(|(left, right)| left & right == 0)
+    pub fn union(&self, other: &Self) -> Self {
+        Self::of(std::array::from_fn(|index| self.words[index] | other.words[index]))
+    }
+
+    pub fn without(&self, other: &Self) -> Self {
+        Self::of(std::array::from_fn(|index| self.words[index] & !other.words[index]))
     }
 
     fn range(first: u8, last: u8) -> Self {
-        let mut set = Self::EMPTY;
-        (first..=last).for_each(|byte| set.insert(byte));
-        set
-    }
-
-    const fn insert(&mut self, byte: u8) {
-        self.0[byte as usize / 64] |= 1 << (byte % 64);
-    }
-
-    fn complement(self) -> Self {
-        Self(self.0.map(|word| !word))
+        let mut words = [0; 4];
+        (first..=last).for_each(|byte| words[usize::from(byte / 64)] |= 1 << (byte % 64));
+        Self::of(words)
     }
 }
 

@@ -1,32 +1,29 @@
 use super::PatternError::*;
 use super::*;
 
-/// What `string.match` returns, joined by commas.
-fn first_match(subject: &str, pattern: &str) -> Result<Option<String>, PatternError> {
-    let pattern = Pattern::new(pattern.as_bytes());
-    let Some(found) = pattern.find(subject.as_bytes(), 0)? else { return Ok(None) };
-    let show = |capture| match capture {
-        Capture::Text(range) => subject[range].to_owned(),
-        Capture::Position(offset) => format!("@{offset}"),
-    };
-    Ok(Some(
-        (0..found.capture_count().max(1))
-            .map(|index| found.value(index).map(show))
-            .collect::<Result<Vec<_>, _>>()?
-            .join(","),
-    ))
+fn parse(source: &str) -> Pattern {
+    Pattern::new(source.as_bytes(), false).unwrap()
 }
 
-fn substitute(subject: &str, pattern: &Pattern, template: &str) -> Result<String, PatternError> {
-    let subject = subject.as_bytes();
-    let (mut out, mut cursor, mut copied) = (Vec::new(), Cursor::at(0), 0);
-    while let Some(found) = pattern.next_match(subject, &mut cursor)? {
-        out.extend_from_slice(&subject[copied..found.range.start]);
-        found.expand(&mut out, subject, template.as_bytes())?;
-        copied = found.range.end;
+fn subject(text: &str) -> Subject<bool> {
+    Subject { text: text.to_owned().leak().as_bytes(), watch: false }
+}
+
+fn show(subject: &str, captured: Captured) -> String {
+    match captured {
+        Captured::Text(start, end) => subject[start..end].to_owned(),
+        Captured::Position(offset) => format!("@{offset}"),
     }
-    out.extend_from_slice(&subject[copied..]);
-    Ok(String::from_utf8(out).unwrap())
+}
+
+/// What `string.match` returns, joined by commas.
+fn first_match(text: &str, source: &str) -> Result<Option<String>, PatternError> {
+    let pattern = parse(source);
+    let may_match = pattern.may_match(text.as_bytes(), 0);
+    let verdict = if may_match { pattern.search(subject(text), 0, usize::MAX) } else { Verdict::Absent };
+    pattern.error(verdict).map_or(Ok(()), Err)?;
+    let values = (0..pattern.capture_count().max(1)).map(|index| show(text, pattern.value(index)));
+    Ok((verdict == Verdict::Found).then(|| values.collect::<Vec<_>>().join(",")))
 }
 
 #[test]
@@ -84,27 +81,52 @@ fn only_repetitions_that_match_count_toward_the_depth_limit() {
 }
 
 #[test]
-fn replacements_expand_at_each_match() {
-    for (subject, pattern, template, expected) in [
-        ("ab cd", "(%a)(%a)", "%2%1%%%0", Ok("ba%ab dc%cd")),
-        ("ab", "%a", "<%1>", Ok("<a><b>")),
-        ("ab", "()", "%1", Ok("1a2b3")),
-        ("a,,b", "%a*", "x", Ok("x,x,x")),
-        ("aaa", "^a", "b", Ok("baa")),
-        ("a", "(a", "b", Ok("b")),
-        ("a", "b", "%", Ok("a")),
-        ("a", "a", "%", Err(ReplacementEscape)),
-        ("a", "a", "%2", Err(CaptureIndex(2))),
+fn a_repetition_that_matches_nothing_nests_nothing_when_it_is_gone_back_to() {
+    assert_eq!(first_match(&"ab".repeat(199), &format!("^{}c*d", "a+b".repeat(199))), Ok(None));
+}
+
+#[test]
+fn replacements_expand_as_of_the_last_match() {
+    for (source, template, expected) in [
+        ("(%a)(%a)", "%2%1%%%0", Ok("ba%ab")),
+        ("%a", "<%1>", Ok("<a>")),
+        ("()", "%1", Ok("@0")),
+        ("(a", "b", Ok("b")),
+        ("(a", "%1", Err(UnfinishedCapture)),
+        ("a", "%", Err(ReplacementEscape)),
+        ("a", "%2", Err(CaptureIndex(2))),
     ] {
-        let result = substitute(subject, &Pattern::new(pattern.as_bytes()), template);
-        assert_eq!(result, expected.map(String::from), "{pattern:?}");
+        let (pattern, mut template) = (parse(source), template.as_bytes());
+        assert_eq!(pattern.search(subject("ab"), 0, usize::MAX), Verdict::Found);
+        let parts = std::iter::from_fn(|| (!template.is_empty()).then(|| pattern.next_replacement(&mut template)));
+        let text = |part| match part {
+            Replacement::Text(text) => String::from_utf8_lossy(text).into_owned(),
+            Replacement::Capture(captured) => show("ab", captured),
+        };
+        let expanded: Result<String, _> = parts.map(|part| part.map(text)).collect();
+        assert_eq!(expanded, expected.map(String::from), "{source:?}");
     }
 }
 
 #[test]
 fn plain_search_starts_no_later_than_the_end() {
-    for (needle, start, expected) in [(".", 2, Some(3..4)), (".b", 0, Some(1..3)), ("", 4, Some(4..4)), ("", 5, None)] {
-        assert_eq!(find_plain(b"a.b.", needle.as_bytes(), start), expected);
+    for (needle, start, expected) in [(".", 2, Some(3)), (".b", 0, Some(1)), ("", 4, Some(4)), ("", 5, None)] {
+        assert_eq!(subject("a.b.").find_plain(needle.as_bytes(), start), expected);
     }
-    assert!(is_plain(b"a)]") && !is_plain(b"a-b"));
+    assert!(is_plain(b"a)]", false) && !is_plain(b"a-b", false));
+}
+
+#[test]
+fn text_is_found_across_the_end_of_a_stride() {
+    for before in STRIDE - 3..STRIDE + 3 {
+        let text = format!("{}abc-", "a".repeat(before));
+        assert_eq!(subject(&text).find_plain(b"abc", 0), Some(before));
+        assert_eq!(first_match(&text, "()abc%p"), Ok(Some(format!("@{before}"))));
+    }
+}
+
+#[test]
+fn a_search_gives_up_when_the_watch_says_so() {
+    let (pattern, text) = (parse(&format!("{}b", "a*".repeat(40))), subject(&"a".repeat(40)));
+    assert_eq!(pattern.search(Subject { watch: true, ..text }, 0, usize::MAX), Verdict::Abandoned);
 }

@@ -29,3 +29,15 @@ fails("#2 to 'string.format' (value has no literal form)", string.format, "%q", 
 fails("#2 to 'string.format' (string contains zeros)", string.format, "%5s", "\0")
 fails("invalid conversion '%y' to 'format'", string.format, "%y", 1)
 fails("'__tostring' must return a string", string.format, "%s", setmetatable({}, {__tostring = function() end}))
+
+-- A site that has read its format once still meets every kind of argument.
+local function row(a, b, c) return ("<%3d|%-4s|%.1f>"):format(a, b, c) end
+check.returns(function() return row(1, "a", 2) end, "<  1|a   |2.0>")
+check.returns(function() return row(2.0, 1.5, "0.25") end, "<  2|1.5 |0.2>")
+check.returns(function() return row("3", true, 1e3) end, "<  3|true|1000.0>")
+check.returns(function() return row(4, ("b"):rep(300), 0) end, "<  4|" .. ("b"):rep(300) .. "|0.0>")
+check.fails("bad argument #1 to 'format' (number has no integer representation)", row, 0.5, "", 0)
+check.fails("bad argument #2 to 'format' (string contains zeros)", row, 1, "\0", 0)
+getmetatable("").__tostring = function() return "?" end
+check.returns(function() return row(1, "a", 2), tostring "a" end, "<  1|?   |2.0>", "?")
+getmetatable("").__tostring = nil

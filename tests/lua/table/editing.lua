@@ -46,3 +46,11 @@ fails("destination wrap around", table.move, {}, 1, 2, math.maxinteger)
 fails("attempt to yield across a C-call boundary", function()
   coroutine.wrap(table.insert)(setmetatable({}, {__newindex = coroutine.yield}), 1)
 end)
+
+-- A long move goes in parts, in the direction that its overlap needs.
+local long = {}
+for i = 1, 20000 do long[i] = i end
+table.insert(long, 1, 0)
+table.move(long, 1, 20001, 3)
+check.equal(table.remove(long, 2), 1)
+for i = 2, 20002 do check.equal(long[i], i - 2) end

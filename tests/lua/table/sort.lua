@@ -38,3 +38,21 @@ fails("attempt to compare", table.sort, {1, "a"})
 fails("#2 to 'table.sort' (function expected, got table)", table.sort, {1, 2}, {})
 fails("array too big", table.sort, setmetatable({}, {__len = function() return 1 << 31 end}))
 fails("attempt to yield across a C-call boundary", function() coroutine.wrap(table.sort)({1, 2}, coroutine.yield) end)
+
+-- A long list of one type is partitioned first, whatever its order and however many of its elements are equal.
+for _, element in ipairs {
+  function(i) return i * 7919 % 20011 end, function(i) return i % 3 end, function(i) return -i / 2 end,
+  function(i) return "prefixed" .. i * 7919 % 1009 end, function(i) return ("\0"):rep(i % 11) end,
+} do
+  local list, counts = {}, {}
+  for i = 1, 20000 do
+    list[i] = element(i)
+    counts[list[i]] = (counts[list[i]] or 0) + 1
+  end
+  table.sort(list)
+  for i, value in ipairs(list) do
+    counts[value] = counts[value] - 1
+    assert(counts[value] >= 0 and (i == 1 or list[i - 1] <= value))
+  end
+  check.equal(#list, 20000)
+end

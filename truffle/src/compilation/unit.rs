@@ -73,6 +73,11 @@ impl Unit {
         unit
     }
 
+    /// For a unit that has no code yet.
+    pub fn set_interpreter(&mut self, interpreter: Native) {
+        (self.interpreter, self.entry) = (interpreter, Cell::new(interpreter));
+    }
+
     /// The tier of its code.
     pub fn tier(&self) -> Option<Tier> {
         self.installed.borrow().as_ref().map(|compilation| compilation.tier)

@@ -1,0 +1,100 @@
+//! The interned strings, held weakly. Most die young, so the young have a table of their own, which each collection
+//! empties at once.
+
+use super::Str;
+use crate::heap::{Collection, Gc};
+use hashbrown::{DefaultHashBuilder, HashTable};
+use std::hash::BuildHasher;
+
+/// Text up to this length is hashed and compared as two words.
+const LONGEST_IN_WORDS: usize = 16;
+
+pub struct Interner {
+    old: HashTable<Gc<Str>>,
+    young: HashTable<Gc<Str>>,
+    /// The young again, in the order of their memory.
+    births: Vec<Gc<Str>>,
+    hasher: DefaultHashBuilder,
+    seeds: [u64; 2],
+}
+
+impl Default for Interner {
+    fn default() -> Interner {
+        let (old, young, births, hasher): (_, _, _, DefaultHashBuilder) = Default::default();
+        Interner { old, young, births, seeds: [0, 1].map(|index| hasher.hash_one(index)), hasher }
+    }
+}
+
+impl Interner {
+    /// The string with these contents, or else the hash to insert one with.
+    #[inline(always)]
+    pub fn find(&self, text: &[u8]) -> Result<Gc<Str>, u32> {
+        if text.len() > LONGEST_IN_WORDS {
+            return self.find_long(text);
+        }
+        let [first, last] = ends(text);
+        let product =
+            u128::from(first ^ self.seeds[0]) * u128::from(last ^ self.seeds[1].wrapping_add(text.len() as u64));
+        let hash = (product >> 64) as u64 ^ product as u64;
+        self.probe(hash ^ hash >> 32, |other| other.len() == text.len() && ends(other) == [first, last])
+    }
+
+    #[inline(never)]
+    fn find_long(&self, text: &[u8]) -> Result<Gc<Str>, u32> {
+        self.probe(self.hasher.hash_one(text), |other| other == text)
+    }
+
+    #[inline(always)]
+    fn probe(&self, hash: u64, is_equal: impl Fn(&[u8]) -> bool) -> Result<Gc<Str>, u32> {
+        let (hash, is_it) = ((hash as u32).max(1), |string: &Gc<Str>| is_equal(string.bytes()));
+        match self.old.find(spread(hash), is_it) {
+            Some(string) => Ok(*string),
+            None => self.young.find(spread(hash), is_it).copied().ok_or(hash),
+        }
+    }
+
+    #[inline]
+    pub fn insert(&mut self, hash: u32, string: Gc<Str>) -> Gc<Str> {
+        string.hash.set(hash);
+        self.young.insert_unique(spread(hash), string, hash_of);
+        self.births.push(string);
+        string
+    }
+
+    pub fn forget_dead(&mut self, collection: Collection) {
+        self.young.clear();
+        if collection == Collection::Full {
+            self.old.retain(|string| string.is_marked());
+            self.old.shrink_to(4 * self.old.len(), hash_of);
+            self.young.shrink_to(4 * self.births.len(), hash_of);
+        }
+        for survivor in self.births.drain(..).filter(|string| string.is_marked()) {
+            self.old.insert_unique(hash_of(&survivor), survivor, hash_of);
+        }
+    }
+}
+
+/// Two words that cover a text of at most [`LONGEST_IN_WORDS`] bytes between them.
+#[inline(always)]
+fn ends(text: &[u8]) -> [u64; 2] {
+    if let Some((first, last)) = text.first_chunk().zip(text.last_chunk()) {
+        return [*first, *last].map(u64::from_ne_bytes);
+    }
+    if let Some((first, last)) = text.first_chunk().zip(text.last_chunk()) {
+        return [*first, *last].map(|half| u32::from_ne_bytes(half).into());
+    }
+    match *text {
+        [] => [0, 0],
+        [first, ..] => [first.into(), u64::from(text[text.len() / 2]) << 8 | u64::from(text[text.len() - 1])],
+    }
+}
+
+fn hash_of(string: &Gc<Str>) -> u64 {
+    spread(string.hash.get())
+}
+
+/// A table takes its buckets from the low bits and its tags from the high ones.
+#[inline(always)]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) * 0x1_0000_0001
+}
