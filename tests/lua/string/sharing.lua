@@ -39,7 +39,7 @@ for i = 1, 2e4 do
   all[i] = long
 end
 assert(collectgarbage "count" < 2e4)
-check.equal(long, "")
+check.equal(long .. all[2e4 - 1], "0123456789")
 
 -- A short slice does not keep a long string.
 all = ("x"):rep(4e7):sub(1, 1000)

@@ -1,0 +1,48 @@
+local function file(contents) return "local f = assert(io.open(path, 'w+')) f:write(" .. contents .. ") f:flush() " end
+local chunk = file "'return 1'"
+local closure = "local u = 1 local function f(a) return a + u end local function g() return u end "
+
+return {
+  { "print", "", "print(i, 'a')" },
+  { "io.write", "io.output '/dev/null'", "io.write('line ', i, '\\n')" },
+  { "io.write of text", "io.output '/dev/null' local s = text(n)", "io.write(s)" },
+  { "file:write", "local f = io.open('/dev/null', 'w')", "f:write('line ', i / 4, '\\n')" },
+  { "io.flush file:flush", "local f = io.output '/dev/null'", "io.flush() f:flush()" },
+  { "io.input io.output io.type", "", "r = io.type(io.input()) and io.output()" },
+  { "io.open io.close", "", "r = io.close(io.open(path))" },
+  { "io.tmpfile file:close", "", "r = io.tmpfile():close()" },
+  { "io.popen", "", "r = io.popen 'true':close()" },
+  { "io.lines", file "text(n)", "for line in io.lines(path) do r = line end" },
+  { "file:lines file:seek", file "text(n)", "f:seek 'set' for line in f:lines() do r = line end" },
+  { "file:read all", file "text(n)", "f:seek 'set' r = f:read '*a'" },
+  { "file:read bytes", file "text(n)", "f:seek 'set' for _ = 1, n do r = f:read(1) end" },
+  { "io.read numbers", file "table.concat(list(n), ' ')" .. "io.input(f)", "f:seek 'set' for _ = 1, n do r = io.read '*n' end" },
+  { "file:setvbuf", "local f = io.open('/dev/null', 'w')", "r = f:setvbuf 'full'" },
+  { "dofile", chunk, "r = dofile(path)" },
+  { "loadfile", chunk, "r = loadfile(path)" },
+  { "require", "", "r = require 'string'" },
+  { "package.searchpath", "", "r = package.searchpath('run', './?/init.lua;./?.lua')" },
+  { "package.loadlib", "", "r = package.loadlib('./none.so', 'open')" },
+
+  { "os.clock", "", "os.clock()" },
+  { "os.time os.difftime", "", "os.difftime(os.time(), i)" },
+  { "os.time of a table", "", "r = os.time { year = 2020, month = 1, day = i % 28 }" },
+  { "os.date", "", "r = os.date('%Y-%m-%d %H:%M:%S', i)" },
+  { "os.date as a table", "", "r = os.date('*t', i)" },
+  { "os.getenv", "", "r = os.getenv 'HOME'" },
+  { "os.setlocale", "", "r = os.setlocale()" },
+  { "os.tmpname os.rename os.remove", "", "local name = os.tmpname() os.rename(name, name .. '~') r = os.remove(name .. '~')" },
+  { "os.execute", "", "r = os.execute 'true'" },
+
+  { "debug.getinfo", "", "r = debug.getinfo(1, 'Sl').currentline" },
+  { "debug.traceback", "", "r = debug.traceback 'message' and i" },
+  { "debug.getlocal", "", "r = debug.getlocal(1, 1)" },
+  { "debug.setlocal", "", "r = debug.setlocal(1, 2, i)" },
+  { "debug.getupvalue debug.setupvalue", closure, "debug.setupvalue(f, 1, i) r = debug.getupvalue(f, 1)" },
+  { "debug.upvalueid debug.upvaluejoin", closure, "debug.upvaluejoin(f, 1, g, 1) r = debug.upvalueid(f, 1)" },
+  { "debug.getmetatable debug.setmetatable", "local t, meta = {}, {}", "r = debug.getmetatable(debug.setmetatable(t, meta))" },
+  { "debug.getuservalue debug.setuservalue", "", "debug.setuservalue(io.stdout, i) r = debug.getuservalue(io.stdout)" },
+  { "debug.getregistry debug.gethook", "", "r = debug.gethook() or debug.getregistry()" },
+  { "debug.sethook", "local function f() end", "debug.sethook(f, 'l')\nr = i\ndebug.sethook()" },
+  { "debug.setcstacklimit", "", "debug.setcstacklimit(200)" },
+}
