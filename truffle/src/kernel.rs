@@ -8,6 +8,7 @@ use crate::{
     CallTarget, Frame, Language, Root, Runtime,
     compilation::{Request, Tier, Unit},
 };
+use std::cell::OnceCell;
 use trufa_pe::{Flat, Native, boundary, function, graph};
 
 /// The body of a [`Kernel`].
@@ -38,6 +39,7 @@ pub trait Measure<L: Language>: Compute<L> {
 pub struct Kernel<L: Language, Body> {
     /// Keeps the heat and the code.
     target: CallTarget<L>,
+    site: OnceCell<Box<L::Site>>,
     /// What it runs.
     pub body: Body,
 }
@@ -57,16 +59,18 @@ impl<L: Language, Body: Measure<L>> Kernel<L, Body> {
         // SAFETY: the target is never called.
         let mut target = unsafe { CallTarget::new(context, runtime, Box::new(NoTree), 0, Some(nodes), site) };
         target.unit.set_interpreter(function!(Self::interpret).native());
-        Kernel { target, body }
+        Kernel { target, site: OnceCell::new(), body }
     }
 
     /// There is nothing to inline or to profile, so it skips the quick tier.
     #[cold]
     #[inline(never)]
     fn review(&self) {
-        let (target, root, site) = (&self.target, function!(Self::compiled), &self.body.site());
+        let (target, root, site) =
+            (&self.target, function!(Self::compiled), self.site.get_or_init(|| Box::new(self.body.site())));
         let receiver = std::ptr::from_ref(self).cast();
-        let request = Request { unit: &target.unit, root, body: root, receiver, target, site, entries: 1 };
+        let request =
+            Request { unit: &target.unit, root, body: root, receiver, target, site, runs: (&target.calls, 1.0) };
         if request.review() == Some(Tier::Full) {
             request.compile(Tier::Full);
         }
