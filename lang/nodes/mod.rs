@@ -10,12 +10,14 @@ pub mod operators;
 mod packing;
 pub mod pairs;
 pub mod tables;
+mod type_profile;
 pub mod variables;
 
 pub use calls::{Builtin, Call, intrinsic, native};
 pub use operand::Operand;
 pub(crate) use pairs::with_operands;
 pub use pairs::{Operands, Order, Pair};
+pub use type_profile::TypeProfile;
 
 use crate::runtime::{Frame, Outcome, Results};
 use packing::Packed;
@@ -24,7 +26,7 @@ use trufa_pe::{Flat, graph};
 
 /// What nearly every node needs.
 pub mod prelude {
-    pub use super::{Expression, Flow, Multiple, Operand, Operands, Statement};
+    pub use super::{Expression, Flow, Multiple, Operand, Operands, Statement, TypeProfile};
     pub use crate::{
         heap::Gc,
         runtime::{Event, Frame, Outcome, Results, Site, Unwind},

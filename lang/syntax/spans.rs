@@ -90,6 +90,12 @@ pub fn function_names(source: &[u8]) -> Vec<Option<String>> {
         if let ([], [before @ .., sign]) = (&path[..], &tokens[..index])
             && text(sign) == b"="
         {
+            if let [.., table, open, _, close] = before
+                && (text(open), text(close)) == (b"[", b"]")
+                && table.class == Class::Name
+            {
+                return Some(String::from_utf8_lossy(&source[table.range.start..close.range.end]).into());
+            }
             let alternates = |(step, span): &(usize, &Span)| (span.class == Class::Name) == (step % 2 == 0);
             path.extend(
                 before.iter().rev().take_while(is_in_path).enumerate().take_while(alternates).map(|(_, span)| span),
@@ -119,9 +125,10 @@ mod tests {
 
     #[test]
     fn functions_are_named_as_the_source_names_them() {
-        let source = b"function a.b:c() end local function d() end x = y e.f = function() g(function() end) end";
+        let source =
+            b"function a.b:c() end local function d() end x = y e.f = function() g(function() end) end t[1] = function";
         let names: Vec<_> = function_names(source).into_iter().map(Option::unwrap_or_default).collect();
-        assert_eq!(names, ["a.b:c", "d", "e.f", ""]);
+        assert_eq!(names, ["a.b:c", "d", "e.f", "", "t[1]"]);
     }
 
     #[test]

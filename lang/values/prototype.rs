@@ -4,7 +4,7 @@
 use super::Variable;
 use crate::{
     heap::{Gc, Header, Heap, Marker, Trace},
-    nodes::variables::Captured,
+    nodes::{TypeProfile, variables::Captured},
     runtime::{Lua, Site, Vm},
     syntax::ast::{self, Line, Text},
 };
@@ -13,7 +13,7 @@ use std::{
     cell::{Cell, RefCell},
     rc::Rc,
 };
-use trufa_truffle::{CallTarget, Root, Slot, ValueProfile};
+use trufa_truffle::{CallTarget, Root, Slot};
 
 /// What the pacing takes a node to weigh.
 const BYTES_PER_NODE: usize = 128;
@@ -69,7 +69,7 @@ pub struct Definition {
     /// One of the tree's caches has met a second receiver.
     pub is_polymorphic: Cell<bool>,
     /// The type of its first result, which callers that do not inline it speculate on.
-    pub result_type: ValueProfile,
+    pub result_type: TypeProfile,
     /// The objects that the tree refers to.
     kept: RefCell<HashSet<Gc<Header>>>,
 }

@@ -50,7 +50,11 @@ fn the_graph_is_dumped_after_each_inlining() {
 
 #[test]
 fn the_tree_and_the_machine_code_are_dumped() {
-    run("--dump=ast --compile-only=stdin:3", EVENTFUL).says(&["full function stdin:3\n", "Multiply", "rungs [0]"]);
+    run("--dump=ast --compile-only=stdin:3", EVENTFUL).says(&[
+        "full function stdin:3\n",
+        "Multiply",
+        "cases: [integers]",
+    ]);
     run("--dump=asm --compile-only=stdin:3", EVENTFUL).says(&["full function stdin:3\n", "ret"]);
 }
 

@@ -232,6 +232,7 @@ fn ctrl_c_stops_any_endless_loop_and_keeps_the_state() {
         "while true do pcall(spin, 1) end",
         "while true do coroutine.resume(coroutine.create(spin), 2) end",
         "setmetatable({}, {__tostring = function() spin(3) end})",
+        "print('in', 4) string.find(('a'):rep(1e5), ('.-'):rep(9) .. 'b')",
     ];
     for (id, line) in endless.into_iter().enumerate() {
         repl.send(&format!("{line}\r"));
@@ -287,7 +288,11 @@ fn ast_and_asm_look_into_a_function() {
         shows(repl, ".asm f", &["the function has not run yet"]);
     }
     repl.enter("for i = 1, 9 do f{x = i} end");
-    shows(repl, ".ast f", &["operator: Multiply", "key: \"x\"", "9 true, 0 false"]);
+    shows(
+        repl,
+        ".ast f",
+        &["operator: Multiply", "[always Table]", "[floats with operand 1 converted]", "key: \"x\"", "9 true, 0 false"],
+    );
     shows(repl, ".asm f", if cfg!(feature = "jit") { &["block0:", "mul"] } else { &["lacks the 'jit' feature"] });
     check(
         repl,

@@ -33,6 +33,7 @@
 //! assert_eq!(Divide.dispatch(&cases, Value::Integer(7), Value::Integer(0)), Value::Undefined);
 //! ```
 
+use std::cell::Cell;
 use trufa_pe::{Final, Flat, graph};
 
 /// A type that a case takes in place of the guest's `Wide` values.
@@ -67,7 +68,13 @@ impl<T: Flat, Wide: Widen<T>, Error: Flat> Widen<T> for Result<Wide, Error> {
 
 /// Which cases one node has met. Compiled code has only those.
 #[derive(Default)]
-pub struct Cases(Final<u32>);
+pub struct Cases {
+    active: Final<u32>,
+    /// Of every rung, once one is active.
+    names: Cell<Option<Names>>,
+}
+
+type Names = fn() -> &'static [&'static str];
 
 #[doc(hidden)]
 #[derive(Clone, Copy, Flat)]
@@ -80,11 +87,15 @@ const FALLBACK: u32 = 31;
 impl Cases {
     #[inline(always)]
     pub fn active(&self) -> Active {
-        Active(self.0.get())
+        Active(self.active.get())
     }
+}
 
-    pub fn activate(&self, rung: Option<u32>) {
-        self.0.set(self.0.get() | 1 << rung.unwrap_or(FALLBACK));
+#[doc(hidden)]
+impl Cases {
+    pub fn activate(&self, rung: Option<u32>, names: Names) {
+        self.active.set(self.active.get() | 1 << rung.unwrap_or(FALLBACK));
+        self.names.set(Some(names));
     }
 }
 
@@ -103,7 +114,8 @@ impl Active {
 
 impl std::fmt::Debug for Cases {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let rungs: Vec<u32> = (0..FALLBACK).filter(|rung| self.active().has(*rung)).collect();
-        write!(formatter, "rungs {rungs:?}{}", if self.active().has_fallback() { " and fallback" } else { "" })
+        let rungs = (0..).zip(self.names.get().map_or(&[][..], |names| names())).chain([(FALLBACK, &"fallback")]);
+        let active: Vec<&str> = rungs.filter(|(rung, _)| self.active().has(*rung)).map(|(_, name)| *name).collect();
+        write!(formatter, "[{}]", active.join(", "))
     }
 }

@@ -1,6 +1,6 @@
 //! What the compiler has met at a line, in a Lua programmer's words.
 
-use super::places::{Places, Routine};
+use super::places::{Places, Routine, callee};
 use crate::{
     runtime::{Cache, Site},
     syntax::ast::Text,
@@ -30,7 +30,7 @@ const SURPRISES: [(&[&str], &str); 11] = [
         &["KeyCache", "Field", "Inheritance"],
         "a table came with other fields, or another metatable, than those before it",
     ),
-    (&["ValueProfile"], "an argument, a result or an element had another type than before"),
+    (&["ValueProfile", "TypeProfile"], "an argument, a result or an element had another type than before"),
     (&["take_arguments", "Intrinsic"], "an argument had another type than before, or was missing"),
     (&["CallSite"], "another function was called here than before, or its result had another type"),
     (&["Varargs", "Invocation", "TailCall", "List"], "a call or `...` gave another number of values than before"),
@@ -80,7 +80,7 @@ impl Note {
     pub fn megamorphic(site: &Site, cache: Cache) -> Note {
         match cache {
             Cache::Field(key) => Note::MegamorphicField(key.bytes().into()),
-            Cache::Call => Note::MegamorphicCall(site.callee_name().map(|name| name.text)),
+            Cache::Call => Note::MegamorphicCall(callee(site)),
         }
     }
 

@@ -63,7 +63,7 @@ impl Places {
                 Routine::Lua { source: self.source(&definition.origin), ordinal, first_line }
             }
         };
-        self.number(Position { caller, routine, line: site.line, callee: site.callee_name().map(|name| name.text) })
+        self.number(Position { caller, routine, line: site.line, callee: callee(site) })
     }
 
     pub fn of_routine(&mut self, caller: Place, routine: Routine) -> Place {
@@ -90,9 +90,13 @@ impl Places {
         self.stack(place).find_map(Position::source_line)
     }
 
+    /// What one library function calls is part of it.
     fn number(&mut self, mut position: Position) -> Place {
         if let Routine::Library(name) = &mut position.routine {
-            *name = self.get(position.caller).and_then(|caller| caller.callee.clone());
+            match self.get(position.caller) {
+                Some(Position { routine: Routine::Library(_), .. }) => return position.caller,
+                caller => *name = caller.and_then(|caller| caller.callee.clone()),
+            }
         }
         self.positions.insert_full(position).0 as Place + 1
     }
@@ -107,6 +111,11 @@ impl Places {
             || (Rc::clone(origin), *contents.entry([origin.name.clone(), origin.text.clone()]).or_insert_with(first));
         origins.entry(Rc::as_ptr(origin)).or_insert_with(known).1
     }
+}
+
+/// How the source names what is called here.
+pub fn callee(site: &Site) -> Option<Text> {
+    site.callee_name().map(|name| name.text).filter(|name| **name != *b"?")
 }
 
 impl Position {

@@ -14,7 +14,7 @@ pub const ACTIVITIES: [(Activity, &str); 5] = [
     (Activity::Compiled, "compiled"),
     (Activity::Library, "library"),
     (Activity::Collector, "collector"),
-    (Activity::Compiler, "compiler"),
+    (Activity::Compiler, "compiling"),
 ];
 
 /// Periods, for each activity.
@@ -29,7 +29,7 @@ pub struct Cost {
     pub total: Time,
 }
 
-/// A routine as it is called along one path.
+/// A routine as it is called along one path, with the calls that it makes of itself.
 #[derive(Default)]
 pub struct Call {
     pub total: Time,
@@ -76,8 +76,8 @@ impl Profile {
             let stack: Vec<&Position> = recording.places.stack(place).collect();
             let mut call = &mut calls;
             add(&mut call.total);
-            for position in stack.iter().rev() {
-                call = call.callees.entry(position.routine.clone()).or_default();
+            for recursion in stack.chunk_by(|a, b| a.routine == b.routine).rev() {
+                call = call.callees.entry(recursion[0].routine.clone()).or_default();
                 add(&mut call.total);
             }
             for routine in stack.iter().map(|position| &position.routine).collect::<HashSet<_>>() {

@@ -106,7 +106,10 @@ impl Recorder {
             Event::Installed { unit, is_full, time, address, size, places, .. } => {
                 recording.compiling += periods(&timer::take_ticks());
                 recording.code.extract_if(address..address + size, |_, _| true).for_each(drop);
-                recording.code.insert(address, Code { size, unit, places: places.into() });
+                // Code without places, such as a pattern's, counts like any routine that is called.
+                recording
+                    .code
+                    .extend((!places.is_empty()).then(|| (address, Code { size, unit, places: places.into() })));
                 self.log(recording, if is_full { Kind::FullCompilation } else { Kind::QuickCompilation }, unit, time);
             }
             _ => {}

@@ -77,7 +77,7 @@ impl Root<Lua> for Native {
 struct Intrinsic<B> {
     body: B,
     count: ValueProfile,
-    tags: [ValueProfile; 3],
+    tags: [TypeProfile; 3],
     site: Site,
 }
 
@@ -91,7 +91,7 @@ impl<B: Builtin> Intrinsic<B> {
         let arguments = frame.arguments();
         for (index, tag) in self.tags.iter().enumerate() {
             if let Some(argument) = arguments.get(index) {
-                tag.profile(argument.tag() as usize);
+                tag.profile(argument);
             }
         }
         let results =

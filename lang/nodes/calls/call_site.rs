@@ -89,7 +89,7 @@ impl CallSite {
                 frame.release(site.first_dead_in_error());
             }
             Exit::Return(results) if !in_interpreter() && is_constant(own) && !own.is_builtin => {
-                own.site.definition.result_type.profile(results.first.tag() as usize);
+                own.site.definition.result_type.profile(results.first);
             }
             _ => {}
         }

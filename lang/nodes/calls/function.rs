@@ -5,12 +5,12 @@ use crate::{
     runtime::{Exit, Lua},
 };
 use trufa_pe::in_interpreter;
-use trufa_truffle::{Root, ValueProfile};
+use trufa_truffle::Root;
 
 #[derive(Debug)]
 pub struct FunctionRoot {
     /// The type of each, and they take the first slots.
-    pub parameters: Box<[ValueProfile]>,
+    pub parameters: Box<[TypeProfile]>,
     pub is_vararg: bool,
     pub captured: Box<[Enclose]>,
     pub too_few_arguments: BranchProfile,
@@ -38,7 +38,7 @@ impl FunctionRoot {
         };
         for (index, tag) in self.parameters.iter().enumerate() {
             let argument = given.get(index).unwrap_or(Value::NIL);
-            tag.profile(argument.tag() as usize);
+            tag.profile(argument);
             frame.set(Slot(index as u32), argument);
         }
         if !self.is_vararg {
@@ -61,7 +61,7 @@ impl FunctionRoot {
             }
         };
         if in_interpreter() {
-            self.start.definition.result_type.profile(results.first.tag() as usize);
+            self.start.definition.result_type.profile(results.first);
         }
         Ok(Exit::Return(results))
     }

@@ -3,14 +3,13 @@
 use super::inheritance::Inheritance;
 use crate::{nodes::prelude::*, tables::Table};
 use trufa_pe::{in_interpreter, is_constant};
-use trufa_truffle::ValueProfile;
 
 /// The caches of one read.
 #[derive(Debug, Default)]
 pub struct IndexReader {
     integer: BranchProfile,
     beyond_array: BranchProfile,
-    element_type: ValueProfile,
+    element_type: TypeProfile,
     other_key: BranchProfile,
     has_metatable: BranchProfile,
     inheritance: Lazy<Inheritance>,
@@ -39,7 +38,7 @@ impl IndexReader {
     fn read_element(&self, object: Value, key: Value) -> Option<Value> {
         let table = object.as_table()?;
         let value = table.element(key.as_integer()?)?;
-        if value.is_nil() || table.metatable().is_some() || !self.element_type.admits(value.tag() as usize) {
+        if value.is_nil() || table.metatable().is_some() || !self.element_type.admits(value) {
             None
         } else {
             Some(value)
@@ -63,7 +62,7 @@ impl IndexReader {
             self.beyond_array.enter();
         }
         let value = table.get_integer(index);
-        self.element_type.profile(value.tag() as usize);
+        self.element_type.profile(value);
         value
     }
 }

@@ -6,13 +6,12 @@ use crate::{
     tables::Lookup,
     values::Str,
 };
-use trufa_truffle::ValueProfile;
 
 /// The first step of a chain is cached, and the rest is left to the general operation.
 #[derive(Debug, Default)]
 pub struct Inheritance {
     metamethod: Metamethod,
-    handler_type: ValueProfile,
+    handler_type: TypeProfile,
     in_handler: KeyCache,
     goes_on: BranchProfile,
 }
@@ -23,7 +22,7 @@ impl Inheritance {
     #[inline(never)]
     pub fn read(&self, frame: Frame, site: &Site, object: Value, key: Value, name: Option<Gc<Str>>) -> Outcome {
         let handler = self.metamethod.find(frame, site, Event::Index, object);
-        self.handler_type.profile(handler.tag() as usize);
+        self.handler_type.profile(handler);
         if handler.as_function().is_some() {
             return self.metamethod.call(frame, site, handler, object, key);
         }
@@ -51,7 +50,7 @@ impl Inheritance {
     #[inline(never)]
     pub fn intercept(&self, frame: Frame, site: &Site, object: Value, key: Value, value: Value) -> Outcome<bool> {
         let handler = self.metamethod.find(frame, site, Event::NewIndex, object);
-        self.handler_type.profile(handler.tag() as usize);
+        self.handler_type.profile(handler);
         if handler.is_nil() && object.as_table().is_some() {
             return Ok(false);
         }

@@ -71,8 +71,9 @@ fn ladder(cases: &[Case], fallback: &Signature, arity: usize) -> TokenStream {
     // Each case has a rung that takes the operands as they are, and one for each operand that converts it alone.
     let rungs =
         cases.iter().flat_map(|case| [None].into_iter().chain((0..arity).map(Some)).map(move |each| (case, each)));
-    let (mut attempts, mut selections) = (TokenStream::new(), TokenStream::new());
+    let (mut attempts, mut selections, mut labels) = (TokenStream::new(), TokenStream::new(), Vec::new());
     for (rung, (Case { name, operands: declared, guard, given }, converted)) in (0_u32..).zip(rungs) {
+        labels.push(converted.map_or(name.to_string(), |index| format!("{name} with operand {} converted", index + 1)));
         let mut test = TokenStream::new();
         let mut exists = quote!(true);
         for (index, ((pattern, narrow), operand)) in declared.iter().zip(operands).enumerate() {
@@ -106,8 +107,13 @@ fn ladder(cases: &[Case], fallback: &Signature, arity: usize) -> TokenStream {
                 return self.#other(#(#names),*);
             }
             ::trufa_truffle::deoptimize();
-            cases.activate(Self::select(#(#operands),*));
+            Self::activate(cases, Self::select(#(#operands),*));
             self.dispatch(cases, #(#names),*)
+        }
+
+        #[boundary(writes(::trufa_truffle::Cases))]
+        fn activate(cases: &::trufa_truffle::Cases, rung: Option<u32>) {
+            cases.activate(rung, || &[#(#labels),*]);
         }
 
         #[allow(unused_variables, unused_parens, clippy::nonminimal_bool)]

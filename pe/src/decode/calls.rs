@@ -236,7 +236,7 @@ impl Decoder<'_> {
         }
         let target =
             if function.effects.is_indirect { arguments.remove(0) } else { Word::Constant(function.native.address()) };
-        if let Some(word) = self.options.last_call {
+        if let Some(word) = self.options.last_call.filter(|_| path.place != 0) {
             // It is not tallied, so that sampling changes no decision.
             let (address, value) =
                 (Address::at(Word::Constant(word.as_ptr() as u64), 0), Word::Constant(path.place.into()));

@@ -34,6 +34,13 @@ impl ValueProfile {
     }
 }
 
+impl ValueProfile {
+    /// The only value that it has had.
+    pub fn constant(&self) -> Option<usize> {
+        Some(self.0.get()).filter(|seen| ![NOTHING, SEVERAL].contains(seen))
+    }
+}
+
 impl Default for ValueProfile {
     fn default() -> ValueProfile {
         ValueProfile(Final::new(NOTHING))

@@ -14,7 +14,7 @@ pub fn write(out: &mut Formatter, profile: &Profile) -> Result {
     writeln!(
         out,
         "<p class=hint>Each function hangs below its caller, whether or not it was inlined there. Its width is its total \
-         time, and its colours split that time. Click to zoom.</p>\n<div class=flame>"
+         time, and its colours split that time. Recursion is folded. Click to zoom.</p>\n<div class=flame>"
     )?;
     Flame { profile, boxes: 0 }.call(out, None, &profile.calls)?;
     writeln!(out, "</div>")

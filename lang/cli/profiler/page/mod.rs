@@ -107,8 +107,10 @@ fn anchor((source, line): (Source, Line)) -> impl Display {
     from_fn(move |out| write!(out, "s{source}-{line}"))
 }
 
-fn link(line: (Source, Line), text: String) -> impl Display {
-    from_fn(move |out| write!(out, "<a class=place href=#{}>{}</a>", anchor(line), Escaped(&text)))
+/// Of a path it shows only the file and its folder.
+fn link(line: (Source, Line), position: String) -> impl Display {
+    let start = position.rmatch_indices('/').nth(1).map_or(0, |(slash, _)| slash + 1);
+    from_fn(move |out| write!(out, "<a class=place href=#{}>{}</a>", anchor(line), Escaped(&position[start..])))
 }
 
 /// A background with a stripe for each activity, as wide as its share.

@@ -12,7 +12,7 @@ use std::{
 
 /// With the colour of each.
 const LANES: [(Kind, &str, &str); 5] = [
-    (Kind::QuickCompilation, "Quick compilations", "compiler"),
+    (Kind::QuickCompilation, "Quick compilations", "compiling"),
     (Kind::FullCompilation, "Full compilations", "compiled"),
     (Kind::Deoptimization, "Deoptimizations", "interpreted"),
     (Kind::MinorCollection, "Minor collections", "collector"),
