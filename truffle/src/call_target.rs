@@ -123,7 +123,16 @@ impl<L: Language> CallTarget<L> {
 
     fn request(&self) -> Request<'_, L> {
         let (root, body, receiver) = (function!(Self::compiled), function!(Self::run), std::ptr::from_ref(self).cast());
-        Request { unit: &self.unit, root, body, receiver, target: self, site: self.site, runs: (&self.calls, 1.0) }
+        Request {
+            unit: &self.unit,
+            root,
+            body,
+            receiver,
+            target: self,
+            site: self.site,
+            runs: (&self.calls, 1.0),
+            is_sliced: true,
+        }
     }
 
     /// The caller that the policy wants compiled in this target's place. It is asked once.

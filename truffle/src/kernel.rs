@@ -69,8 +69,8 @@ impl<L: Language, Body: Measure<L>> Kernel<L, Body> {
         let (target, root, site) =
             (&self.target, function!(Self::compiled), self.site.get_or_init(|| Box::new(self.body.site())));
         let receiver = std::ptr::from_ref(self).cast();
-        let request =
-            Request { unit: &target.unit, root, body: root, receiver, target, site, runs: (&target.calls, 1.0) };
+        let (unit, runs) = (&target.unit, (&target.calls, 1.0));
+        let request = Request { unit, root, body: root, receiver, target, site, runs, is_sliced: false };
         if request.review() == Some(Tier::Full) {
             request.compile(Tier::Full);
         }

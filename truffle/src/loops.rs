@@ -142,6 +142,7 @@ impl<Body> Loop<Body> {
                 target,
                 site,
                 runs: (&self.iterations, ITERATIONS_PER_ENTRY),
+                is_sliced: true,
             };
             request.review().into_iter().for_each(|tier| request.compile(tier));
         }

@@ -59,9 +59,10 @@ impl Compiler {
         let mut module = Module::new(self.verify)?;
         let function = lower::lower(&ssa, &module, &mut tables)?;
         tables.states.shrink();
-        let clif = self.list.then(|| function.display().to_string());
+        let texts = self.list.then(|| (ssa.to_string(), function.display().to_string()));
+        drop(ssa);
         let defined = module.define(function, self.list)?;
-        let listings = clif.map(|clif| Listings { graph: ssa.to_string(), clif, assembly: defined.assembly });
+        let listings = texts.map(|(graph, clif)| Listings { graph, clif, assembly: defined.assembly });
         // SAFETY: `lower` gives the function the shared convention.
         #[allow(unsafe_code)]
         let entry = unsafe { Native::at(defined.address) };

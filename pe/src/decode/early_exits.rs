@@ -68,17 +68,20 @@ impl Decoder<'_> {
         arguments: &[Word],
         path: &Path,
     ) -> Result<Option<Test>, Bailout> {
-        let (before, first_value) = (self.tally, Value::new(self.ssa.values.len()));
+        let (obstacle, checkpoint) = (self.tally.obstacle, self.checkpoint());
+        let first_value = Value::new(self.ssa.values.len());
         let (start, outer) = (self.attempt(path), self.stopped.replace(Vec::new()));
         let first_block = start.block;
         self.substitute(graph, position, callee.substitute, callee.frame, arguments.to_vec(), start)?;
         let stopped = std::mem::replace(&mut self.stopped, outer).unwrap_or_default();
-        (self.tally.size, self.tally.obstacle) = (before.size, before.obstacle);
 
-        let Some(last) = stopped.into_iter().reduce(|a, b| self.dominators.common(a, b)) else { return Ok(None) };
+        let last = stopped.into_iter().reduce(|a, b| self.dominators.common(a, b)).unwrap_or(first_block);
         let chain: Vec<Block> = self.dominators.chain(last).take_while(|block| *block != path.block).collect();
         let entries = self.ssa.blocks[first_block].frequency;
         let mut tests: Vec<Test> = chain.windows(2).filter_map(|pair| self.test(pair[1], pair[0], entries)).collect();
+        self.discard_since(checkpoint);
+        self.tally.obstacle = obstacle;
+
         tests.sort_by(|a, b| b.share.total_cmp(&a.share));
         Ok(tests.into_iter().find_map(|test| {
             let condition = self.compute_early(path.block, Word::Value(test.condition), first_value)?.value()?;

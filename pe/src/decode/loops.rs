@@ -97,7 +97,7 @@ impl Decoder<'_> {
         hint: &mut Hint,
         exits: &mut Arrivals,
     ) -> Result<Option<Path>, Bailout> {
-        let (before, first) = (self.tally, self.attempt(&entry));
+        let (before, checkpoint, first) = (self.tally, self.checkpoint(), self.attempt(&entry));
         self.tally.obstacle = 0.0;
         let (again, left) = self.iteration(unit, range, first)?;
         let obstacle = self.tally.obstacle;
@@ -111,7 +111,7 @@ impl Decoder<'_> {
         let is_obstructed = 2.0 * obstacle > self.ssa.blocks[second.block].frequency;
         hint.is_not_worth_peeling = is_obstructed || self.tally.size - before.size > self.options.largest_peeled;
         if hint.is_not_worth_peeling {
-            self.tally.size = before.size;
+            self.discard_since(checkpoint);
             hint.widenings.entry(Key::new()).or_default().extend(entry.memory_lost_in(&second));
             return Ok(Some(entry));
         }
@@ -127,16 +127,15 @@ impl Decoder<'_> {
         widenings: &mut HashMap<Key, Widening>,
     ) -> Result<Arrivals, Bailout> {
         let width = |widenings: &HashMap<Key, Widening>| widenings.values().map(Widening::len).sum::<usize>();
-        let size = self.tally.size;
         self.tally.obstacle = f32::INFINITY;
         loop {
-            let width_before = width(widenings);
+            let (width_before, checkpoint) = (width(widenings), self.checkpoint());
             let first = self.attempt(entry);
             let exits = self.attempt_loop(unit, range, first, widenings)?;
             if width(widenings) == width_before {
                 return Ok(exits);
             }
-            self.tally.size = size;
+            self.discard_since(checkpoint);
         }
     }
 

@@ -162,6 +162,14 @@ struct Tally {
     obstacle: f32,
 }
 
+/// How far the SSA graph had got before an attempt.
+#[derive(Clone, Copy)]
+struct Checkpoint {
+    blocks: usize,
+    states: usize,
+    size: usize,
+}
+
 /// One way through the graph being decoded, and what is known at its end.
 #[derive(Clone)]
 struct Path {
@@ -195,6 +203,19 @@ impl Decoder<'_> {
         self.dominators.attach(block, dominator);
         self.tally.size += 1;
         block
+    }
+
+    fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { blocks: self.ssa.blocks.len(), states: self.ssa.states.len(), size: self.tally.size }
+    }
+
+    /// Frees the blocks since then, which nothing is to lead to, and their frame states.
+    fn discard_since(&mut self, checkpoint: Checkpoint) {
+        self.ssa.blocks.values_mut().skip(checkpoint.blocks).for_each(|block| *block = BlockData::default());
+        let mut states = Vec::from(std::mem::take(&mut self.ssa.states));
+        states.truncate(checkpoint.states);
+        self.ssa.states = states.into();
+        self.tally.size = checkpoint.size;
     }
 
     fn copy_of(&mut self, registers: &[Word]) -> Vec<Word> {

@@ -2,7 +2,7 @@
 
 use super::{Instruction, Op, Operand, Position, Register};
 use crate::Kind;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 /// Also turns label numbers into positions.
 pub fn simplify(code: &mut Vec<Instruction>, kinds: &mut Vec<Kind>, parameters: usize) {
@@ -19,8 +19,9 @@ pub fn simplify(code: &mut Vec<Instruction>, kinds: &mut Vec<Kind>, parameters: 
         }
     }
     compact_registers(code, kinds, parameters);
+    code.shrink_to_fit();
     let positions = label_positions(code);
-    code.iter_mut().for_each(|instruction| instruction.relabel(|label| positions[&label]));
+    code.iter_mut().for_each(|instruction| instruction.relabel(|label| positions[label]));
 }
 
 /// Replaces each register that is assigned once, from a constant or from another such register.
@@ -101,7 +102,7 @@ fn invert_jumps(code: &mut [Instruction]) {
         if let [Instruction::JumpIf { is, to: over, .. }, Instruction::Jump(to), Instruction::Label(next), ..] =
             &mut code[position..]
             && over == next
-            && positions[&*to] > position
+            && positions[*to] > position
         {
             *is = !*is;
             std::mem::swap(over, to);
@@ -112,24 +113,22 @@ fn invert_jumps(code: &mut [Instruction]) {
 /// Sends a jump to a jump straight on, and drops a jump to the next instruction.
 fn thread_jumps(code: &mut Vec<Instruction>) {
     let positions = label_positions(code);
-    let after_labels =
-        |start: usize| start + code[start..].iter().take_while(|each| matches!(each, Instruction::Label(_))).count();
-    let mut rewritten = Vec::with_capacity(code.len());
-    for (position, instruction) in code.iter().enumerate() {
-        let mut instruction = instruction.clone();
-        if let Instruction::Jump(to) | Instruction::JumpIf { to, .. } = &mut instruction {
-            while let Instruction::Jump(further) = code[after_labels(positions[&*to])]
-                && positions[&further] > positions[&*to]
-            {
-                *to = further;
-            }
-            if (position + 1..after_labels(position + 1)).contains(&positions[&*to]) {
-                continue;
-            }
+    let after_labels = |code: &[Instruction], start: usize| {
+        start + code[start..].iter().take_while(|each| matches!(each, Instruction::Label(_))).count()
+    };
+    let mut is_needed = vec![true; code.len()];
+    for position in 0..code.len() {
+        let Some(mut to) = code[position].target() else { continue };
+        while let Instruction::Jump(further) = code[after_labels(code, positions[to])]
+            && positions[further] > positions[to]
+        {
+            to = further;
         }
-        rewritten.push(instruction);
+        code[position].relabel(|_| to);
+        is_needed[position] = !(position + 1..after_labels(code, position + 1)).contains(&positions[to]);
     }
-    *code = rewritten;
+    let mut is_needed = is_needed.into_iter();
+    code.retain(|_| is_needed.next() == Some(true));
 }
 
 fn remove_unreachable(code: &mut Vec<Instruction>) {
@@ -181,10 +180,14 @@ fn compact_registers(code: &mut [Instruction], kinds: &mut Vec<Kind>, parameters
     *kinds = kept;
 }
 
-fn label_positions(code: &[Instruction]) -> HashMap<Position, Position> {
-    let defined = |(position, instruction): (usize, &Instruction)| match instruction {
-        Instruction::Label(label) | Instruction::Loop { label, .. } => Some((*label, position)),
-        _ => None,
-    };
-    code.iter().enumerate().filter_map(defined).collect()
+/// By the label's number.
+fn label_positions(code: &[Instruction]) -> Vec<Position> {
+    let mut positions = Vec::new();
+    for (position, instruction) in code.iter().enumerate() {
+        if let Instruction::Label(label) | Instruction::Loop { label, .. } = *instruction {
+            positions.resize(positions.len().max(label + 1), Position::MAX);
+            positions[label] = position;
+        }
+    }
+    positions
 }

@@ -1,7 +1,7 @@
 //! The SSA graph that the decoder writes and the back end lowers.
 //!
-//! A guard is a branch to a block that ends in an exit. Blocks that the entry does not reach are left over from loops
-//! that were decoded again, and mean nothing.
+//! A guard is a branch to a block that ends in an exit. Blocks that the entry does not reach are left over from
+//! attempts that were thrown away, and mean nothing.
 
 mod cold_blocks;
 mod dead_code;

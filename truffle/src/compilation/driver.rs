@@ -29,13 +29,15 @@ pub struct Request<'a, L: Language> {
     pub site: &'a L::Site,
     /// How often the body has run, and the frequency of that. The counts in its tree are weighed against the two.
     pub runs: (&'a Counter, f64),
+    /// It is made between two operations of the guest, where any unit may be decoded, and its site is part of the tree.
+    pub is_sliced: bool,
 }
 
 impl<L: Language> Request<'_, L> {
     /// Installs code that has come, and gives the tier that the unit has become hot enough for, if any. Sets `due`.
     pub fn review(&self) -> Option<Tier> {
         let (unit, journal, work) = (self.unit, &self.target.runtime.journal, self.target.work.get());
-        let may_start = self.target.runtime.slices.advance(self.target.runtime);
+        let may_start = !self.is_sliced || self.target.runtime.slices.advance(self.target.runtime);
         let queued = unit.queued.take();
         if let Some((compilation, ticket)) = queued {
             match ticket.look() {
@@ -85,10 +87,7 @@ impl<L: Language> Request<'_, L> {
         if self.is_in_background() {
             return self.compile_in_background(compiler, compilation);
         }
-        let started = Instant::now();
-        let decoded = runtime.on_large_stack(|| self.decode(&compilation, &|| true));
-        journal.note_pause(started.elapsed());
-        let compiled = match decoded {
+        let compiled = match self.decode_at_once(&compilation) {
             Ok(ssa) => runtime.on_large_stack(|| queue::compile(compiler, ssa)),
             Err(bailout) => Compiled { code: Err(bailout), time: Default::default() },
         };
@@ -100,14 +99,21 @@ impl<L: Language> Request<'_, L> {
         let promise = ticket.promise();
         self.unit.queued.replace(Some((Rc::clone(&compilation), ticket)));
         self.wait();
+        if !self.is_sliced {
+            return promise.submit(compiler, self.decode_at_once(&compilation));
+        }
         // SAFETY: the unit retires its queued compilation before it goes, and its tree with it. The decoder then stops.
         let request = unsafe { std::mem::transmute::<Self, Request<'static, L>>(Request { ..*self }) };
         runtime.slices.start(runtime, Rc::clone(&compilation), move |may_go_on| {
-            match request.decode(&compilation, may_go_on) {
-                Ok(ssa) => promise.submit(compiler, ssa),
-                Err(bailout) => promise.refuse(bailout),
-            }
+            promise.submit(compiler, request.decode(&compilation, may_go_on));
         });
+    }
+
+    fn decode_at_once(&self, compilation: &Rc<Compilation>) -> Result<Ssa, Bailout> {
+        let (runtime, started) = (self.target.runtime, Instant::now());
+        let decoded = runtime.on_large_stack(|| self.decode(compilation, &|| true));
+        runtime.journal.note_pause(started.elapsed());
+        decoded
     }
 
     /// What full code would be now. It is not installed.
@@ -154,7 +160,8 @@ impl<L: Language> Request<'_, L> {
         let ssa = unsafe { decode::decode(self.root, &mut steering, &options) }?;
         if compilation.tier == Tier::Quick && journal.options.jit != Jit::Eager {
             let calls_per_work = steering.calls_to_inline() as f64 / self.target.work.get().max(1) as f64;
-            self.unit.set_urgency(1.0 + journal.options.tuning.heat_per_call * calls_per_work);
+            let urgency = 1.0 + journal.options.tuning.heat_per_call * calls_per_work;
+            [self.unit, &self.target.unit].iter().for_each(|unit| unit.set_urgency(urgency));
         }
         Ok(ssa)
     }

@@ -61,7 +61,11 @@ pub fn load() -> u64 {
 }
 
 impl Promise {
-    pub fn submit(self, compiler: Compiler, ssa: Ssa) {
+    pub fn submit(self, compiler: Compiler, decoded: Result<Ssa, Bailout>) {
+        let ssa = match decoded {
+            Ok(ssa) => ssa,
+            Err(bailout) => return self.refuse(bailout),
+        };
         let mut queue = lock(&QUEUE);
         if queue.idle == 0 && queue.threads < *THREADS {
             let thread = std::thread::Builder::new().name("trufa-compiler".into()).stack_size(STACK_BYTES);
@@ -74,7 +78,7 @@ impl Promise {
         HAS_JOBS.notify_one();
     }
 
-    pub fn refuse(self, bailout: Bailout) {
+    fn refuse(self, bailout: Bailout) {
         if let Some(slot) = self.0.upgrade() {
             *lock(&slot.outcome) = Some(Compiled { code: Err(bailout), time: Duration::ZERO });
         }
