@@ -51,6 +51,8 @@ pub struct Header {
 const LARGE: u8 = 1;
 /// It waits for its finalizer.
 const FINALIZABLE: u8 = 2;
+/// It is a string that the source uses as the name of a field.
+const FIELD_NAME: u8 = 128;
 
 /// An object in the heap. It compares by identity.
 #[derive(Flat)]
@@ -86,6 +88,15 @@ impl Header {
     pub(super) fn set_finalizable(&self, is_finalizable: bool) -> bool {
         let others = self.flags.get() & !FINALIZABLE;
         self.flags.replace(if is_finalizable { others | FINALIZABLE } else { others }) != others
+    }
+
+    #[inline(always)]
+    pub fn is_field_name(&self) -> bool {
+        self.flags.get() & FIELD_NAME != 0
+    }
+
+    pub fn note_field_name(&self) {
+        self.flags.set(self.flags.get() | FIELD_NAME);
     }
 
     /// The word that holds its mark, and the bit in it.

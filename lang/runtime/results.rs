@@ -75,7 +75,9 @@ impl Results {
     /// Takes the values out of the buffer.
     #[inline]
     pub fn to_vec(self, vm: &Vm) -> SmallVec<[Value; 8]> {
-        (0..self.count).map(|index| self.get(vm, index)).collect()
+        let mut values = SmallVec::with_capacity(self.count);
+        (0..self.count).for_each(|index| values.push(self.get(vm, index)));
+        values
     }
 }
 
@@ -124,9 +126,17 @@ impl Results {
     /// With these values in front.
     #[boundary(writes(Buffer, Slots))]
     pub fn after(self, vm: &Vm, front: Arguments) -> Results {
-        let mut values: SmallVec<[Value; 16]> = front.cells().iter().map(Cell::get).collect();
-        values.extend((0..self.count).map(|index| self.get(vm, index)));
-        Results::of(vm, values)
+        let Some(first) = front.get(0) else { return self };
+        let count = front.count() + self.count;
+        vm.results.reserve(count);
+        // SAFETY: there is room for the count. Going backwards, each value is read before it is overwritten.
+        unsafe {
+            (0..self.count)
+                .rev()
+                .for_each(|index| Results::slots(vm).0.set(front.count() + index, self.get(vm, index)));
+            front.cells().iter().enumerate().for_each(|(index, cell)| Results::slots(vm).0.set(index, cell.get()));
+        }
+        Results { first, count }
     }
 
     /// With one more value in front.

@@ -37,6 +37,8 @@ pub struct Access {
     /// A write may change what objects inherit, so only `set_field` makes it.
     is_guarded: bool,
     is_singleton: bool,
+    /// No write needs announcing, since the key names no metamethod and the shape has no constants.
+    is_ordinary: bool,
     index: Final<usize>,
     /// The value of a key that is constant or absent. The table holds it, so it is not traced here.
     constant: Final<Value>,
@@ -148,7 +150,12 @@ impl Access {
                 table.append_field(vm, self.index.get(), extended, value);
                 return true;
             }
-            Place::Hashed => return false,
+            Place::Hashed => {
+                if self.is_ordinary {
+                    table.set_hashed_name(vm, self.key, value);
+                }
+                return self.is_ordinary;
+            }
             _ => return self.own(table).is_identical(value),
         }
         table.note_store(vm, value);
@@ -168,6 +175,7 @@ impl Access {
             has_metatable,
             is_guarded,
             is_singleton,
+            is_ordinary: !is_singleton && !key.bytes().starts_with(b"__"),
             index,
             constant,
             inherited,

@@ -208,7 +208,7 @@ impl Table {
     pub(super) fn is_dense(&self) -> bool {
         // SAFETY: a tag is a byte, and nothing writes one meanwhile.
         let tags = unsafe { std::slice::from_raw_parts(self.tags().as_ptr().cast::<u8>(), self.capacity()) };
-        tags.get(1..).is_some_and(|tags| memchr::memchr(0, tags).is_none())
+        tags.get(1..).is_some_and(|tags| !tags.contains(&0))
     }
 
     /// Keeps the elements that fit. The caller has seen to the others.

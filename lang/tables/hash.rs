@@ -7,13 +7,15 @@ use super::Table;
 use crate::{
     heap::{Gc, Header, Heap, Marker},
     runtime::Vm,
-    values::Value,
+    values::{Str, Value},
 };
 use std::cell::Cell;
 use trufa_pe::{Trailing, graph};
 
 /// Ends a chain.
 const NONE: u32 = u32::MAX;
+/// A table that is given one key is usually given a few.
+const SMALLEST_GROWING: usize = 4;
 
 /// A bucket for each entry follows the entries.
 #[repr(C)]
@@ -47,6 +49,7 @@ impl Entry {
 }
 
 impl Entries {
+    #[inline]
     pub fn new(heap: &Heap, least: usize) -> Gc<Entries> {
         let capacity = least.next_power_of_two().max(2);
         // SAFETY: the counts and the buckets are written here, and an entry before it is counted.
@@ -108,14 +111,28 @@ impl Entries {
     }
 
     /// The key is new, and the part is not full.
-    #[inline]
+    #[inline(always)]
     pub fn push(&self, key: Value, value: Value) {
         let ((key_tag, key_bits), (value_tag, value), position) = (key.split(), value.split(), self.used.get());
         assert!(!self.is_full());
         self.used.set(position + 1);
-        self.has_integers.set(self.has_integers.get() || key.as_integer().is_some());
+        self.has_integers.set(self.has_integers.get() | key.as_integer().is_some());
         let next = self.bucket(key_bits).replace(position);
         self.used()[position as usize].set(Entry { key: key_bits, value, next, key_tag, value_tag });
+    }
+
+    /// A part with the same pairs, and room for another.
+    pub fn with_room(&self, heap: &Heap) -> Gc<Entries> {
+        let new = Entries::for_growth(heap, self.pairs().count() + 1);
+        for (key, value) in self.pairs() {
+            new.push(key, value);
+        }
+        new
+    }
+
+    /// It has room for a quarter on top, so that a table whose keys come and go is not rebuilt for each.
+    pub fn for_growth(heap: &Heap, wanted: usize) -> Gc<Entries> {
+        Entries::new(heap, (wanted + wanted / 4).max(SMALLEST_GROWING))
     }
 
     pub fn trace(&self, marker: &mut Marker) {
@@ -135,6 +152,13 @@ impl Table {
         let found = self.hash.get().and_then(|hash| hash.used()[hash.find(key)?].get().pair());
         found.map_or(Value::NIL, |(_, value)| value)
     }
+
+    /// The table is a dictionary, and its shape does not have the key.
+    #[boundary(writes(Table, Header))]
+    #[inline(never)]
+    pub(super) fn set_hashed_name(&self, vm: &Vm, key: Gc<Str>, value: Value) {
+        self.set_hashed(vm, key.into(), value);
+    }
 }
 
 impl Table {
@@ -143,7 +167,7 @@ impl Table {
     }
 
     /// The key is in neither of the other parts.
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_hashed(&self, vm: &Vm, key: Value, value: Value) {
         let hash = self.hash.get().map(Gc::get);
         if let Some(entry) = hash.and_then(|hash| Some(&hash.used()[hash.find(key)?])) {

@@ -1,7 +1,8 @@
 //! Tables. A key is in exactly one of three parts:
 //!
 //! - the *array part* has the integers from zero up to its capacity;
-//! - the *fields* have the strings that the table's [`Shape`] lists, which are those first written as `t.name`;
+//! - the *fields* have the strings that the table's [`Shape`] lists, which are those first written as `t.name`, and
+//!   in a small table any that the source reads so;
 //! - the *hash part* has all the rest, in the order of insertion.
 //!
 //! A key keeps its place when its value becomes nil, so clearing fields disturbs neither a shape nor a traversal.
@@ -117,7 +118,7 @@ impl Table {
 
     /// `rawget` with an interned string.
     #[boundary(reads)]
-    #[inline]
+    #[inline(always)]
     pub fn get_field(&self, key: Gc<Str>) -> Value {
         let shape = self.shape();
         match shape.position(key) {
@@ -168,19 +169,32 @@ impl Table {
         if key.bytes().starts_with(b"__") {
             self.announce_metafield(vm, key, value);
         }
-        let before = shape.is_singleton().then(|| self.get_field(key));
+        if !shape.is_singleton() {
+            return self.store_string(vm, key, value, is_named);
+        }
+        let before = self.get_field(key);
+        self.store_string(vm, key, value, is_named);
+        if !before.is_identical(value) {
+            shape.announce_change(key, before);
+        }
+    }
+
+    #[inline(always)]
+    fn store_string(&self, vm: &Vm, key: Gc<Str>, value: Value, is_named: bool) {
+        let shape = self.shape();
         if let Some(position) = shape.position(key) {
             self.fields.cell(position).set(value);
             self.note_store(vm, value);
         } else if is_named && shape.has_room() && !self.has_hashed(key.into()) {
             let index = shape.field_count() - shape.inline();
             self.append_field(vm, index, shape.with_key(vm, key), value);
+        } else if !value.is_nil()
+            && let Some(extended) = shape.with_computed_key(vm, key)
+        {
+            self.append_field(vm, shape.field_count() - shape.inline(), extended, value);
         } else if shape.is_dictionary() || !value.is_nil() {
             self.fields.set_shape(shape.as_dictionary(vm));
             self.set_hashed(vm, key.into(), value);
-        }
-        if let Some(before) = before.filter(|before| !before.is_identical(value)) {
-            shape.announce_change(key, before);
         }
     }
 }

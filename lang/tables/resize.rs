@@ -15,8 +15,12 @@ impl Table {
     #[boundary(writes(Table, array::Elements, array::Tags, array::Border, Header))]
     #[inline(never)]
     pub fn set_beyond(&self, vm: &Vm, index: i64, value: Value) {
-        if self.capacity() == 0 && self.hash.get().is_none() && (0..=2).contains(&index) && !value.is_nil() {
-            self.replace_elements(vm, SMALLEST_ARRAY + 1);
+        let has_no_integers = self.hash.get().is_none_or(|hash| !hash.has_integers());
+        if has_no_integers
+            && !value.is_nil()
+            && let Some(capacity) = self.capacity_to_append(index)
+        {
+            self.replace_elements(vm, capacity);
             return self.set_integer(vm, index, value);
         }
         self.set_hashed(vm, Value::integer(index), value);
@@ -24,21 +28,35 @@ impl Table {
 }
 
 impl Table {
+    /// The next size of the array part, if the key starts it or follows it, and it has no holes.
+    #[inline(always)]
+    fn capacity_to_append(&self, index: i64) -> Option<usize> {
+        let capacity = self.capacity();
+        let appends = match capacity {
+            0 => (0..=2).contains(&index),
+            _ => index as usize == capacity && capacity <= 1 << (LARGEST_ARRAY_BITS - 1) && self.is_dense(),
+        };
+        appends.then(|| SMALLEST_ARRAY.max(capacity.next_power_of_two()) + 1)
+    }
+
     /// An append is worth a look at the sizes even if the hash part has room.
     pub(super) fn would_extend_array(&self, key: Value) -> bool {
         key.as_integer() == Some(self.capacity().max(1) as i64)
     }
 
     /// The key is new.
+    #[inline(never)]
     pub(super) fn insert_after_resizing(&self, vm: &Vm, key: Value, value: Value) {
-        let index = key.as_integer();
+        let (index, hash) = (key.as_integer(), self.hash.get());
         let capacity = index.map_or(self.capacity(), |index| self.best_capacity(index));
         let fits = index.is_some_and(|index| (index as usize) < capacity);
-        let hash = self.hash.get();
         if fits && capacity >= self.capacity() && hash.is_none_or(|hash| !hash.has_integers()) {
             self.replace_elements(vm, capacity);
-        } else if capacity != self.capacity() || hash.is_none_or(|hash| hash.is_full()) {
+        } else if capacity != self.capacity() {
             self.resize(vm, capacity, usize::from(!fits));
+        } else if hash.is_none_or(|hash| hash.is_full()) {
+            self.hash.set(Some(hash.map_or_else(|| Entries::for_growth(vm.heap, 1), |hash| hash.with_room(vm.heap))));
+            vm.heap.barrier(&self.header);
         }
         if !index.is_some_and(|index| self.set_element(vm, index, value)) {
             self.hash.get().expect("there is room for the key").push(key, value);
@@ -49,10 +67,6 @@ impl Table {
     fn best_capacity(&self, new: i64) -> usize {
         let mut counts = [0_usize; LARGEST_ARRAY_BITS + 1];
         let tags = self.tags();
-        let is_append = new as usize == tags.len() && self.hash.get().is_none_or(|hash| !hash.has_integers());
-        if is_append && tags.len() <= 1 << (LARGEST_ARRAY_BITS - 1) && self.is_dense() {
-            return SMALLEST_ARRAY.max(tags.len().next_power_of_two()) + 1;
-        }
         for (bits, count) in counts.iter_mut().enumerate().take_while(|(bits, _)| (1 << bits) / 2 < tags.len()) {
             *count =
                 tags[(1 << bits) / 2 + 1..tags.len().min((1 << bits) + 1)].iter().filter(|tag| tag.get() != 0).count();
@@ -72,8 +86,7 @@ impl Table {
         best
     }
 
-    /// Rebuilds both parts. The hash part gets room for `extra` more keys, and a quarter on top, so that a table whose
-    /// keys come and go is not rebuilt for each.
+    /// Rebuilds both parts. The hash part gets room for `extra` more keys.
     pub(super) fn resize(&self, vm: &Vm, capacity: usize, extra: usize) {
         let old = self.hash.take();
         let hashed = || old.iter().flat_map(|hash| hash.pairs());
@@ -83,8 +96,8 @@ impl Table {
         };
         let fits = |key: Value| key.as_integer().filter(|index| (*index as usize) < capacity);
         let wanted = hashed().filter(|(key, _)| fits(*key).is_none()).count() + evicted().count() + extra;
-        let new =
-            (wanted > 0).then(|| Entries::new(vm.heap, if extra > 0 { (wanted + wanted / 4).max(4) } else { wanted }));
+        let new = (wanted > 0)
+            .then(|| if extra > 0 { Entries::for_growth(vm.heap, wanted) } else { Entries::new(vm.heap, wanted) });
         if let Some(new) = new {
             hashed()
                 .filter(|(key, _)| fits(*key).is_none())

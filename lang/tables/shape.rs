@@ -14,7 +14,10 @@ use crate::{
     values::{Str, Value},
 };
 use hashbrown::HashMap;
-use std::cell::{Cell, OnceCell, RefCell};
+use std::{
+    cell::{Cell, OnceCell, RefCell},
+    rc::Rc,
+};
 use trufa_pe::{Final, Flat};
 use trufa_truffle::Assumption;
 
@@ -24,6 +27,10 @@ pub const MOST_FIELDS: usize = 64;
 const MOST_UNINDEXED: usize = 4;
 /// What the pacing takes a shape's maps to weigh.
 const SHAPE_BYTES: usize = 256;
+/// Computed keys make fields only in a table with fewer than this, and only while so few shapes have come of them. A map
+/// whose keys happen to be names would otherwise make a shape for each order of them.
+const MOST_COMPUTED_FIELDS: usize = 32;
+const MOST_COMPUTED_SHAPES: usize = 2048;
 const LOOKUP_CACHE_ENTRIES: usize = 2048;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Flat)]
@@ -61,6 +68,7 @@ pub struct Shape {
     pub is_class: Assumption,
     /// As a metatable, the table has none of `__newindex`, `__gc`, `__mode` and `__metatable`.
     pub is_plain: Assumption,
+    computed: Cell<Option<Rc<()>>>,
     /// These two are weak.
     transitions: RefCell<HashMap<Transition, Gc<Shape>>>,
     accesses: RefCell<HashMap<Gc<Str>, Gc<Access>>>,
@@ -74,6 +82,8 @@ pub struct Shapes {
     pub(super) no_elements: Gc<Elements>,
     /// By the number of inline fields.
     roots: RefCell<HashMap<usize, Gc<Shape>>>,
+    /// Each shape that a computed key has made holds this.
+    computed: Rc<()>,
     /// For sites that meet too many shapes to cache them.
     lookups: OnceCell<Box<[CachedAccess]>>,
 }
@@ -81,7 +91,13 @@ pub struct Shapes {
 impl Shapes {
     pub fn new(heap: &Heap) -> Shapes {
         let (empty, no_elements) = (heap.cache(Shape::root(0), 0), Elements::new(heap, 0));
-        Shapes { empty, no_elements, roots: RefCell::new([(0, empty)].into()), lookups: OnceCell::new() }
+        Shapes {
+            empty,
+            no_elements,
+            roots: RefCell::new([(0, empty)].into()),
+            computed: Rc::default(),
+            lookups: OnceCell::new(),
+        }
     }
 
     /// The shape of a constructor with these distinct, interned keys.
@@ -129,6 +145,7 @@ impl Shape {
             table: Final::new(None),
             is_class: Assumption::default(),
             is_plain: Assumption::default(),
+            computed: Cell::new(None),
             transitions: RefCell::default(),
             accesses: RefCell::default(),
         };
@@ -210,6 +227,22 @@ impl Shape {
 
     pub(super) fn with_key(&self, vm: &Vm, key: Gc<Str>) -> Gc<Shape> {
         self.follow(vm, Transition::Key(key))
+    }
+
+    /// The shape after `t[key] = value`, if the table looks like a record that is being copied or decoded.
+    #[inline]
+    pub(super) fn with_computed_key(&self, vm: &Vm, key: Gc<Str>) -> Option<Gc<Shape>> {
+        let is_small_record = !self.is_dictionary() && !self.is_singleton && self.field_count() < MOST_COMPUTED_FIELDS;
+        if !is_small_record || !key.header().is_field_name() {
+            return None;
+        }
+        let known = self.transitions.borrow().get(&Transition::Key(key)).copied();
+        known.or_else(|| {
+            let new =
+                (Rc::strong_count(&vm.shapes.computed) <= MOST_COMPUTED_SHAPES).then(|| self.with_key(vm, key))?;
+            new.computed.set(Some(Rc::clone(&vm.shapes.computed)));
+            Some(new)
+        })
     }
 
     #[inline]

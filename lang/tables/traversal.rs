@@ -36,26 +36,25 @@ impl Table {
         let found = |position: u64, key: Value, value: Value| {
             (!value.is_nil()).then_some(Step { position: position + 1, key, value })
         };
-        let capacity = self.capacity() as u64;
-        let in_array = || {
-            (start..capacity).find_map(|position| {
-                let index = if position + 1 == capacity { 0 } else { position as i64 + 1 };
-                found(position, index.into(), self.element(index)?)
-            })
-        };
-        let in_fields = || {
-            let shape = self.shape();
-            (start.saturating_sub(FIELDS) as usize..shape.field_count())
-                .find_map(|index| found(FIELDS + index as u64, shape.key(index)?.into(), self.fields.cell(index).get()))
-        };
-        let in_hash = || {
-            let (hash, first) = (self.hash.get()?, start.saturating_sub(HASHED));
-            (first..).zip(hash.used().get(first as usize..)?).find_map(|(index, entry)| {
-                let (key, value) = entry.get().pair()?;
-                found(HASHED + index, key, value)
-            })
-        };
-        in_array().or_else(in_fields).or_else(in_hash)
+        let (tags, shape) = (self.tags(), self.shape());
+        if start < tags.len() as u64 {
+            let filled = tags.iter().enumerate().skip(start as usize + 1).find(|(_, tag)| tag.get() != 0);
+            let (position, index) = filled.map_or((tags.len() - 1, 0), |(index, _)| (index - 1, index as i64));
+            if let step @ Some(_) = found(position as u64, index.into(), self.element(index)?) {
+                return step;
+            }
+        }
+        for index in start.saturating_sub(FIELDS) as usize..shape.field_count() {
+            let value = self.fields.cell(index).get();
+            if !value.is_nil() {
+                return found(FIELDS + index as u64, shape.key(index)?.into(), value);
+            }
+        }
+        let (hash, first) = (self.hash.get()?, start.saturating_sub(HASHED));
+        (first..).zip(hash.used().get(first as usize..)?).find_map(|(index, entry)| {
+            let (key, value) = entry.get().pair()?;
+            found(HASHED + index, key, value)
+        })
     }
 
     /// The position after a key, unless the table has never had it.

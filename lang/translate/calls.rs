@@ -90,7 +90,14 @@ impl Translator<'_> {
         });
         let (callable, site) =
             (Callable { value: callee.operand, method }, Site { names: [name].into(), ..self.site(line) });
-        Invocation { callable, arguments, call_site: Default::default(), spilled: Default::default(), site }
+        Invocation {
+            callable,
+            arguments,
+            call_site: Default::default(),
+            spilled: Default::default(),
+            metamethod: Default::default(),
+            site,
+        }
     }
 
     pub(super) fn return_statement(&mut self, values: &[ast::Expression], line: Line) -> Box<dyn Statement> {

@@ -142,3 +142,29 @@ fn the_stores_of_roots_leave_a_loop() {
     };
     assert_eq!(stores("t.a, t.b, t.c"), stores("1, 2, 3"));
 }
+
+#[test]
+fn a_callable_table_is_inlined_like_a_function() {
+    let source = "local scale, forward function kernel(n)
+            local sum = 0
+            for i = 1, n do sum = sum + scale(i) + forward(i) end
+            return sum
+        end
+        scale = setmetatable({by = 3}, {__call = function(self, x) return self.by * x end})
+        function forward(x) return scale(x) end";
+    assert_eq!(left(source, ["call "]), [0]);
+}
+
+#[test]
+fn a_copied_record_is_read_without_a_call() {
+    let source = "local copies = {} function kernel(n)
+            local sum = 0
+            for i = 1, n do sum = sum + copies[i].width * copies[i].height end
+            return sum
+        end
+        for i = 1, 1000 do
+            copies[i] = {}
+            for key, value in pairs {width = i, height = 2} do copies[i][key] = value end
+        end";
+    assert_eq!(left(source, ["call "]), [0]);
+}

@@ -1,9 +1,10 @@
 //! `f(…)` and `object:method(…)`, as an expression, a list, a statement or a tail call.
 
-use super::{CallSite, List, list::Evaluated};
+use super::{CallSite, List, Metamethod, list::Evaluated};
 use crate::{
     nodes::{prelude::*, tables::FieldReader},
     runtime::Exit,
+    values::Function,
 };
 
 /// A tail call is an ordinary call under a hidden frame, until so many follow each other. Then the stack is unwound to
@@ -25,6 +26,7 @@ pub struct Invocation {
     pub arguments: List,
     pub call_site: CallSite,
     pub spilled: BranchProfile,
+    pub metamethod: Lazy<Metamethod>,
     pub site: Site,
 }
 
@@ -52,12 +54,31 @@ impl Invocation {
         })
     }
 
+    /// The `__call` function of a value that is none itself. The value is then the first argument.
+    #[inline(never)]
+    fn handler(&self, frame: Frame, callee: Value) -> Option<Gc<Function>> {
+        self.metamethod.get().find(frame, &self.site, Event::Call, callee).as_function()
+    }
+
+    #[inline(never)]
+    fn call_object(&self, frame: Frame, callee: Value, count: usize) -> Outcome<Results> {
+        let (site, base) = (&self.site, self.site.live);
+        match self.handler(frame, callee) {
+            Some(handler) => self.call_site.call_function(frame, site, handler, frame.outgoing(base, count + 1)),
+            None => self.call_site.call(frame, site, callee, frame.outgoing(base.plus(1), count)),
+        }
+    }
+
     #[inline(always)]
     fn call(&self, frame: Frame) -> Outcome<Results> {
         let results = match self.prepare(frame)? {
-            (callee, Evaluated::InFrame(count)) => {
-                self.call_site.call(frame, &self.site, callee, frame.outgoing(self.site.live.plus(1), count))?
-            }
+            (callee, Evaluated::InFrame(count)) => match callee.as_function() {
+                Some(function) => {
+                    let arguments = frame.outgoing(self.site.live.plus(1), count);
+                    self.call_site.call_function(frame, &self.site, function, arguments)?
+                }
+                None => self.call_object(frame, callee, count)?,
+            },
             (_, Evaluated::Spilled(call)) => self.site.at(frame).call_list(call)?,
         };
         frame.release(self.site.live);
@@ -99,6 +120,21 @@ pub struct TailCall {
 }
 
 #[graph]
+impl TailCall {
+    #[inline(never)]
+    fn enter_handler(&self, frame: Frame, handler: Gc<Function>, count: usize) -> Exit {
+        let site = &self.invocation.site;
+        self.invocation.call_site.enter(
+            frame,
+            site,
+            Some(&self.replaced),
+            handler,
+            frame.outgoing(site.live, count + 1),
+        )
+    }
+}
+
+#[graph]
 impl Statement for TailCall {
     #[inline(always)]
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
@@ -108,6 +144,12 @@ impl Statement for TailCall {
             (Some(function), Evaluated::InFrame(count)) if frame.callee().tail_calls < MOST_NESTED_TAIL_CALLS => {
                 let arguments = frame.outgoing(base.plus(1), count);
                 self.invocation.call_site.enter(frame, site, Some(&self.replaced), function, arguments)
+            }
+            (None, Evaluated::InFrame(count))
+                if frame.callee().tail_calls < MOST_NESTED_TAIL_CALLS
+                    && let Some(handler) = self.invocation.handler(frame, callee) =>
+            {
+                self.enter_handler(frame, handler, count)
             }
             (_, Evaluated::InFrame(count)) => {
                 self.unwinds.enter();

@@ -37,6 +37,17 @@ impl CallSite {
             self.not_a_function.enter();
             return site.at(frame).call_with(callee, arguments);
         };
+        self.call_function(frame, site, function, arguments)
+    }
+
+    #[inline(always)]
+    pub fn call_function(
+        &self,
+        frame: Frame,
+        site: &Site,
+        function: Gc<Function>,
+        arguments: Arguments,
+    ) -> Outcome<Results> {
         match self.enter(frame, site, None, function, arguments) {
             Exit::Return(results) => Ok(results),
             Exit::Error => Err(Unwind),

@@ -20,6 +20,7 @@ pub struct FieldReader {
 impl FieldReader {
     /// The key is interned, and kept by the function's definition.
     pub fn new(key: Gc<Str>, site: Site) -> FieldReader {
+        key.header().note_field_name();
         FieldReader { key, cache: KeyCache::default(), inheritance: Lazy::default(), site }
     }
 }
@@ -150,7 +151,7 @@ impl FieldWriter {
     }
 }
 
-#[boundary(writes(crate::tables::Fields, crate::tables::Overflow, crate::heap::Header), invalidates)]
+#[boundary(writes(Table, crate::tables::Fields, crate::tables::Overflow, crate::heap::Header), invalidates)]
 #[inline(never)]
 fn write_any(vm: &Vm, table: Gc<Table>, key: Gc<Str>, value: Value) -> bool {
     let access = vm.shapes.access(vm, table.shape(), key);
