@@ -65,7 +65,7 @@ fn alone<R: Routine>(vm: &'static Vm, arguments: Arguments) -> Outcome<Results> 
 #[boundary(runs_guest)]
 fn with_guest<R: Routine>(at: At, arguments: Arguments) -> Outcome<Results> {
     at.make_room()?;
-    R::run(Attempt { vm: at.vm, arguments, at: Some(at) })
+    R::run(Attempt::with_guest(at, arguments))
 }
 
 /// Adds functions of an [`Attempt`] to a module.
@@ -93,6 +93,11 @@ macro_rules! routine {
 pub(super) use {routine, routines};
 
 impl Attempt {
+    #[inline]
+    pub fn with_guest(at: At, arguments: Arguments) -> Attempt {
+        Attempt { vm: at.vm, arguments, at: Some(at) }
+    }
+
     /// The activation, or else the failure that brings a second run.
     #[inline]
     pub fn guest(self) -> Outcome<At> {

@@ -85,7 +85,7 @@ impl Level {
     /// `chunk:line: `, or nothing outside Lua code or if it is stripped.
     pub fn position(&self) -> String {
         if self.site.role == Role::Lua && !self.site.is_stripped() {
-            format!("{:?}: ", self.site)
+            [&self.site.definition.origin.short_name, ":", itoa::Buffer::new().format(self.site.line), ": "].concat()
         } else {
             String::new()
         }

@@ -11,6 +11,9 @@ pub const CHARACTER_PATTERN: &[u8] = b"[\0-\x7F\xC2-\xFD][\x80-\xBF]*";
 /// The first code that needs more than one, two, up to six bytes.
 const LIMITS: [u32; 6] = [1 << 7, 1 << 11, 1 << 16, 1 << 21, 1 << 26, 1 << 31];
 
+/// The starts of characters are counted in so many bytes at once.
+const BLOCK: usize = 32;
+
 /// Which codes decoding accepts. Overlong sequences are never valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -38,10 +41,12 @@ pub fn encode(out: &mut Vec<u8>, code: i64) -> Result<(), Utf8Error> {
 pub fn decode(text: &[u8], mode: Mode) -> Result<(u32, usize), Utf8Error> {
     match text {
         [byte @ ..0x80, ..] => Ok((u32::from(*byte), 1)),
+        [first @ 0xC2..0xE0, last @ 0x80..0xC0, ..] => Ok((u32::from(first & 0x1F) << 6 | u32::from(last & 0x3F), 2)),
         _ => decode_sequence(text, mode).ok_or(Utf8Error::Invalid),
     }
 }
 
+#[inline]
 fn decode_sequence(text: &[u8], mode: Mode) -> Option<(u32, usize)> {
     let first = *text.first()?;
     let length = first.leading_ones() as usize;
@@ -58,11 +63,15 @@ fn decode_sequence(text: &[u8], mode: Mode) -> Option<(u32, usize)> {
 pub fn count(text: &[u8], starts: Range<usize>, mode: Mode, watch: impl Watch) -> Result<usize, usize> {
     let (mut at, mut count, end) = (starts.start, 0, starts.end.min(text.len()));
     while at < end && !watch.is_over() {
-        let (length, characters) = match text[at..end].first_chunk::<8>() {
-            Some(word) if word.is_ascii() => (word.len(), word.len()),
-            _ => (decode(&text[at..], mode).map_err(|_| at)?.1, 1),
-        };
-        (at, count) = (at + length, count + characters);
+        let block = &text[at..end.min(at + 2 * BLOCK)];
+        if block.is_ascii() {
+            (at, count) = (at + block.len(), count + block.len());
+            continue;
+        }
+        let block_end = at + block.len();
+        while at < block_end {
+            (at, count) = (at + decode(&text[at..], mode).map_err(|_| at)?.1, count + 1);
+        }
     }
     Ok(count)
 }
@@ -73,12 +82,24 @@ pub fn count(text: &[u8], starts: Range<usize>, mode: Mode, watch: impl Watch) -
 pub fn offset(text: &[u8], nth: i64, from: usize, watch: impl Watch) -> Result<Option<usize>, Utf8Error> {
     // Going backward stops at the first byte, whatever it is.
     let (is_start, goes_on) = (|at: &usize| *at == 0 || !continues_at(text, *at), |_: &usize| !watch.is_over());
-    let skipped = usize::try_from(nth.unsigned_abs().saturating_sub(1)).unwrap_or(usize::MAX);
+    let mut skipped = usize::try_from(nth.unsigned_abs().saturating_sub(1)).unwrap_or(usize::MAX);
+    if nth != 0 && continues_at(text, from) {
+        return Err(Utf8Error::StartsInsideCharacter);
+    }
+    let mut passes = |block: &&[u8; BLOCK]| {
+        let starts = block.iter().map(|byte| u8::from(!is_continuation(*byte))).sum::<u8>();
+        skipped.checked_sub(starts.into()).filter(|_| !watch.is_over()).map(|left| skipped = left).is_some()
+    };
     Ok(match nth {
         0 => (0..from + 1).rev().take_while(goes_on).find(is_start),
-        _ if continues_at(text, from) => return Err(Utf8Error::StartsInsideCharacter),
-        1.. => (from..text.len() + 1).take_while(goes_on).filter(is_start).nth(skipped),
-        _ => (0..from).rev().take_while(goes_on).filter(is_start).nth(skipped),
+        1.. => {
+            let from = from + BLOCK * text[from..].as_chunks().0.iter().take_while(&mut passes).count();
+            (from..text.len() + 1).take_while(goes_on).filter(is_start).nth(skipped)
+        }
+        _ => {
+            let blocks = text[from.min(1)..from].as_rchunks().1.iter().rev().take_while(&mut passes).count();
+            (0..from - BLOCK * blocks).rev().take_while(goes_on).filter(is_start).nth(skipped)
+        }
     })
 }
 
@@ -162,6 +183,16 @@ mod tests {
         ] {
             assert_eq!(offset("aé€".as_bytes(), nth, from, false), expected, "{nth} from {from}");
         }
+    }
+
+    #[test]
+    fn offsets_in_long_text_are_those_of_its_characters() {
+        let text = "aé€".repeat(40);
+        for (index, (at, _)) in text.char_indices().enumerate() {
+            assert_eq!(offset(text.as_bytes(), index as i64 + 1, 0, false), Ok(Some(at)));
+            assert_eq!(offset(text.as_bytes(), index as i64 - 120, text.len(), false), Ok(Some(at)));
+        }
+        assert_eq!(count(text.as_bytes(), 0..text.len(), Mode::Strict, false), Ok(120));
     }
 
     #[test]

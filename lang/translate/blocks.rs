@@ -131,7 +131,7 @@ impl Translator<'_> {
         let body = self.scoped(body);
         self.closing.pop();
         self.step_site(last_line);
-        Closing { slot, body, has_value: Default::default(), start, end }
+        Closing { slot, body, has_value: Default::default(), method: Default::default(), start, end }
     }
 
     fn label(&self, statement: &ast::Statement) -> Option<(Label, &ast::Label)> {

@@ -72,7 +72,13 @@ impl Translator<'_> {
         });
         let (count, site) = (operands.len(), self.operation_site(concat.line, Event::Concat, names));
         Term::node(
-            Concat { operands: List::new(self.top(), operands, None), count, general: Default::default(), site },
+            Concat {
+                operands: List::new(self.top(), operands, None),
+                count,
+                general: Default::default(),
+                overloads: Default::default(),
+                site,
+            },
             None,
         )
     }

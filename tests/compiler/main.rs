@@ -2,6 +2,7 @@
 
 mod explaining;
 mod inlining;
+mod library;
 mod policy;
 mod profiles;
 mod residue;

@@ -9,6 +9,7 @@ use crate::{
     runtime::{Level, Levels, Role, Site, Transfer},
     values::{Coroutine, Local, Tag},
 };
+use smallvec::SmallVec;
 use std::cell::Cell;
 use trufa_truffle::Slot;
 
@@ -29,8 +30,9 @@ fn get_local(call: Call) -> Outcome<Results> {
     let number = call.integer(first + 1)?;
     if let Some(function) = call.get(first).as_function() {
         let site = &function.prototype().get().site;
-        let parameter =
-            nth(&in_scope(site), number).filter(|_| !site.is_stripped()).map(|local| vm.string(&local.name));
+        let parameter = nth_local(site, &in_scope(site), number)
+            .filter(|_| !site.is_stripped())
+            .map(|local| vm.string(&local.name));
         return Ok(Results::one(parameter.map_or(Value::NIL, Value::string)));
     }
     let (level, mut levels) = checked_level(call, thread, first)?;
@@ -70,13 +72,16 @@ pub fn transferred(level: Level) -> (usize, usize) {
     }
 }
 
-/// In the order of their declarations.
-fn in_scope(site: &Site) -> Vec<Local> {
-    let all = site.definition.locals.borrow();
-    let local = |index: Option<u32>| index.map(|index| all[index as usize].clone());
-    let mut locals: Vec<_> = std::iter::successors(local(site.scope), |inner| local(inner.previous)).collect();
-    locals.reverse();
-    locals
+/// The indices of the locals, in the order of their declarations.
+fn in_scope(site: &Site) -> SmallVec<[u32; 32]> {
+    let (all, mut indices) = (site.definition.locals.borrow(), SmallVec::new());
+    std::iter::successors(site.scope, |inner| all[*inner as usize].previous).for_each(|index| indices.push(index));
+    indices.reverse();
+    indices
+}
+
+fn nth_local(site: &Site, in_scope: &[u32], number: i64) -> Option<Local> {
+    nth(in_scope, number).map(|index| site.definition.locals.borrow()[*index as usize].clone())
 }
 
 /// Counts from 1.
@@ -93,7 +98,7 @@ impl Place {
         }
         let (own, count) = if level.site.role == Role::Lua {
             let locals = in_scope(level.site);
-            (nth(&locals, number).cloned().map(Place::Local), locals.len())
+            (nth_local(level.site, &locals, number).map(Place::Local), locals.len())
         } else {
             (nth(arguments.cells(), number).map(|cell| Place::BuiltinArgument(cell.get())), arguments.count())
         };

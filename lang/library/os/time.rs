@@ -17,8 +17,13 @@ fn clock(_: Call) -> Outcome<Results> {
     Ok(Results::one(Value::float((used.tv_sec * 1_000_000 + used.tv_nsec / 1000) as f64 / 1e6)))
 }
 
+/// The coarse clock is the one that C's `time` reads, and is quicker.
 fn now() -> i64 {
-    clock_gettime(ClockId::Realtime).tv_sec
+    #[cfg(target_os = "linux")]
+    let clock = ClockId::RealtimeCoarse;
+    #[cfg(not(target_os = "linux"))]
+    let clock = ClockId::Realtime;
+    clock_gettime(clock).tv_sec
 }
 
 fn difference(call: Call) -> Outcome<Results> {

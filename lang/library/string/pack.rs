@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     library::{
-        attempt::{Attempt, Attempted, routine, routines},
+        attempt::{Attempt, Attempted, routine},
         builder::Builder,
         prelude::*,
     },
@@ -26,7 +26,7 @@ const LONGEST_STRING: usize = 256;
 pub fn open(string: Module) {
     string.intrinsic::<Pack>("pack");
     string.intrinsic::<Unpack>("unpack");
-    routines!(string, "packsize": size);
+    string.intrinsic::<Size>("packsize");
 }
 
 /// A format without faults.
@@ -181,6 +181,33 @@ impl Builtin for Unpack {
     }
 }
 
+#[derive(Debug, Default)]
+struct Size {
+    sole: Sole<FixedSize>,
+    general: Attempted<AnySize>,
+}
+
+struct FixedSize(usize);
+
+impl Parse for FixedSize {
+    fn parse(call: Call, source: Gc<Str>) -> Option<FixedSize> {
+        fixed_size(call.vm, source).ok().filter(|_| call.vm.halt().is_none()).map(FixedSize)
+    }
+}
+
+#[graph]
+impl Builtin for Size {
+    #[inline(always)]
+    fn call(&self, call: Call) -> Outcome<Results> {
+        if let Some(source) = call.get(1).as_string()
+            && let Some(size) = self.sole.get(call, source)
+        {
+            return Ok(Results::one(Value::integer(size.0 as i64)));
+        }
+        self.general.call(call)
+    }
+}
+
 routine!(AnyPack = pack);
 
 fn pack(call: Attempt) -> Outcome<Results> {
@@ -235,13 +262,20 @@ fn unpack(call: Attempt) -> Outcome<Results> {
     Ok(Results::of(call.vm, values))
 }
 
+routine!(AnySize = size);
+
 fn size(call: Attempt) -> Outcome<Results> {
-    let (mut layout, mut size, fail) = (Layout::new(call.string(1)?.bytes()), 0, |error| report(call, error, 1));
-    while let Some(slot) = layout.next_slot().map_err(fail)? {
-        call.vm.check_limits()?;
-        size = slot.fixed_end(size).map_err(fail)?;
+    let size = fixed_size(call.vm, call.string(1)?).map_err(|error| report(call, error, 1))?;
+    call.vm.check_limits().map(|()| Results::one(Value::integer(size as i64)))
+}
+
+/// It ends early if time is up.
+fn fixed_size(vm: &Vm, format: Gc<Str>) -> Result<usize, PackError> {
+    let (mut layout, mut size) = (Layout::new(format.bytes()), 0);
+    while let Some(slot) = layout.next_slot()?.filter(|_| vm.check_limits().is_ok()) {
+        size = slot.fixed_end(size)?;
     }
-    Ok(Results::one(Value::integer(size as i64)))
+    Ok(size)
 }
 
 fn report(call: Attempt, error: PackError, position: usize) -> Unwind {

@@ -3,15 +3,16 @@
 mod editing;
 mod list;
 mod packing;
+mod partition;
 mod sort;
 mod uniform;
 
 pub use list::Absence;
 
-use super::{attempt::routines, prelude::*};
+use super::prelude::*;
 
 pub fn open(table: Module) {
     editing::open(table);
     packing::open(table);
-    routines!(table, "sort": sort::sort);
+    table.intrinsic::<sort::Sort>("sort");
 }

@@ -1,6 +1,9 @@
 //! The scope of a to-be-closed variable.
 
-use crate::{nodes::prelude::*, runtime::At};
+use crate::{
+    nodes::{calls::Metamethod, prelude::*},
+    runtime::At,
+};
 use trufa_pe::boundary;
 
 #[derive(Debug)]
@@ -9,6 +12,7 @@ pub struct Closing<Body> {
     pub slot: Slot,
     pub body: Body,
     pub has_value: BranchProfile,
+    pub method: Lazy<Metamethod>,
     /// The declaration, which names the variable.
     pub start: Site,
     /// Where the closing method is called. The slot is still live there.
@@ -21,7 +25,9 @@ impl<Body: Statement> Statement for Closing<Body> {
     fn execute(&self, frame: Frame) -> Outcome<Flow> {
         if frame.get(self.slot).is_truthy() {
             self.has_value.enter();
-            check(self.start.at(frame), frame.get(self.slot))?;
+            if self.method(frame).is_nil() {
+                return Err(refuse(self.start.at(frame)));
+            }
         }
         let outcome = match self.body.execute(frame) {
             Ok(Flow::Next) if self.end.step(frame).is_err() => Err(Unwind),
@@ -30,26 +36,34 @@ impl<Body: Statement> Statement for Closing<Body> {
         if !self.has_value.was_entered() || !frame.get(self.slot).is_truthy() {
             return outcome;
         }
-        let (at, value) = (self.end.at(frame), frame.get(self.slot));
+        let value = frame.get(self.slot);
         match outcome {
-            Ok(Flow::Return(results)) => Ok(Flow::Return(close(at, value, results)?)),
-            Ok(Flow::Returned(results)) => Ok(Flow::Returned(close(at, value, results)?)),
+            Ok(Flow::Return(results)) => Ok(Flow::Return(close(self.end.at(frame), value, results)?)),
+            Ok(Flow::Returned(results)) => Ok(Flow::Returned(close(self.end.at(frame), value, results)?)),
             Ok(flow) => {
-                close(at, value, Results::NONE)?;
+                self.call_method(frame, value)?;
                 Ok(flow)
             }
-            Err(Unwind) => Err(close_while_unwinding(at, value)),
+            Err(Unwind) => Err(close_while_unwinding(self.end.at(frame), value)),
         }
     }
 }
 
-#[boundary(runs_guest)]
-fn check(at: At, value: Value) -> Outcome<()> {
-    if !at.vm.metamethod(value, Event::Close).is_nil() {
-        return Ok(());
+#[graph]
+impl<Body> Closing<Body> {
+    fn method(&self, frame: Frame) -> Value {
+        self.method.get().find(frame, &self.end, Event::Close, frame.get(self.slot))
     }
+
+    fn call_method(&self, frame: Frame, value: Value) -> Outcome {
+        self.method.get().call(frame, &self.end, self.method(frame), value, Value::NIL)
+    }
+}
+
+#[boundary(runs_guest, cold)]
+fn refuse(at: At) -> Unwind {
     let name = at.site().and_then(|site| site.callee_name()).map(|name| name.text).unwrap_or_default();
-    Err(at.raise(format_args!("variable '{}' got a non-closable value", String::from_utf8_lossy(&name))))
+    at.raise(format_args!("variable '{}' got a non-closable value", String::from_utf8_lossy(&name)))
 }
 
 #[boundary(runs_guest)]

@@ -1,3 +1,4 @@
+use super::operation::{Operation, Overloads};
 use crate::{
     nodes::{calls::List, prelude::*},
     runtime::{Arguments, Vm},
@@ -11,6 +12,7 @@ pub struct Concat {
     pub operands: List,
     pub count: usize,
     pub general: BranchProfile,
+    pub overloads: Lazy<Overloads>,
     pub site: Site,
 }
 
@@ -19,15 +21,30 @@ impl Expression for Concat {
     fn evaluate(&self, frame: Frame) -> Outcome {
         self.operands.adjust(frame, self.count)?;
         let operands = frame.outgoing(self.operands.first, self.count);
-        let joined = match join(frame.context(), operands) {
-            Some(string) => Value::string(string),
-            None => {
-                self.general.enter();
-                self.site.at(frame).concatenate(operands)?
-            }
+        let joined = if let Some(result) = self.overloaded(frame, operands)? {
+            result
+        } else if let Some(string) = join(frame.context(), operands) {
+            Value::string(string)
+        } else {
+            self.general.enter();
+            self.site.at(frame).concatenate(operands)?
         };
         frame.release(self.operands.first);
         Ok(joined)
+    }
+}
+
+#[graph]
+impl Concat {
+    /// What the metamethod of one of two operands gives, at a site that has met such an operand before.
+    #[inline(always)]
+    fn overloaded(&self, frame: Frame, operands: Arguments) -> Outcome<Option<Value>> {
+        match (self.general.was_entered() && self.count == 2, operands.get(0), operands.get(1)) {
+            (true, Some(a), Some(b)) if a.as_table().is_some() || b.as_table().is_some() => {
+                Operation { frame, site: &self.site, overloads: &self.overloads }.try_overload(Event::Concat, a, b)
+            }
+            _ => Ok(None),
+        }
     }
 }
 

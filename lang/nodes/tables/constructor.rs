@@ -38,22 +38,26 @@ impl Constructor {
     }
 }
 
+/// How many values are in slots. Paths with different counts stay apart, since a loop is unrolled for each.
+#[derive(Clone, Copy, trufa_pe::Flat)]
+struct Count(#[flat(discriminant)] usize);
+
 #[graph]
 impl Expression for Constructor {
     #[explode]
     fn evaluate(&self, frame: Frame) -> Outcome {
         let vm = frame.context();
         let evaluated = self.values.evaluate(frame)?;
-        let count = if let Evaluated::InFrame(count) = evaluated { count } else { self.is_named.len() };
+        let count = if let Evaluated::InFrame(count) = evaluated { Count(count) } else { Count(self.is_named.len()) };
         if in_interpreter() {
             self.learn(vm);
         }
         let table = Table::with_shape(vm, self.shape, self.named, self.slack.get());
-        if count > self.named {
-            table.make_list(vm, count - self.named);
+        if count.0 > self.named {
+            table.make_list(vm, count.0 - self.named);
         }
         let mut fields = 0;
-        for index in 0..count {
+        for index in 0..count.0 {
             let value = frame.get(self.values.first.plus(index));
             if index < self.is_named.len() && self.is_named[index] {
                 table.set_inline_field(fields, value);
@@ -64,7 +68,7 @@ impl Expression for Constructor {
         }
         frame.release(self.values.first);
         if let Evaluated::Spilled(rest) = evaluated {
-            append(vm, table, count - self.named + 1, rest);
+            append(vm, table, count.0 - self.named + 1, rest);
         }
         if in_interpreter() {
             self.watch(vm, table);

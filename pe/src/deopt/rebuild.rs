@@ -9,12 +9,20 @@ use crate::{
     graph::access,
     ssa::{Home, ObjectId, Word},
 };
+use smallvec::SmallVec;
+
+/// An allocator keeps blocks of this size at hand, and the frames of most activations fit in one.
+const CHUNK_WORDS: usize = 128;
+
+type Unfilled = SmallVec<[(Record, u64); 8]>;
 
 /// The objects that have been rebuilt so far. The frames among them last as long as this does.
 #[derive(Default)]
 pub struct Rebuilt {
-    addresses: Vec<(ObjectId, u64)>,
-    frames: Vec<Vec<u64>>,
+    addresses: SmallVec<[(ObjectId, u64); 8]>,
+    /// Frames lie one after the other in chunks, none of which outgrows its first capacity.
+    chunks: SmallVec<[Vec<u64>; 2]>,
+    has_objects: bool,
     /// Objects in the heap that the client has not been told of.
     pub unreported: Vec<usize>,
 }
@@ -25,7 +33,7 @@ impl Rebuilt {
     /// # Safety
     /// `record` is that of an activation which is stopped at this site.
     pub unsafe fn word(&mut self, site: &Site, record: *const u64, word: Word) -> u64 {
-        let mut unfilled = Vec::new();
+        let mut unfilled = Unfilled::new();
         // SAFETY: the caller vouches for the record, and each field lies inside the memory just given to its object.
         unsafe {
             let bits = self.address(site, record, word, &mut unfilled);
@@ -39,26 +47,41 @@ impl Rebuilt {
     }
 
     pub fn has_frame(&self, address: usize) -> bool {
-        self.frames.iter().any(|frame| frame.as_ptr() as usize == address)
+        self.chunks.iter().any(|chunk| chunk.as_ptr_range().contains(&(address as *const u64)))
     }
 
     pub fn has_objects(&self) -> bool {
-        self.addresses.len() > self.frames.len()
+        self.has_objects
     }
 
-    unsafe fn address(
+    fn new_frame(&mut self, words: usize) -> u64 {
+        if self.chunks.last().is_none_or(|chunk| chunk.capacity() - chunk.len() < words) {
+            self.chunks.push(Vec::with_capacity(words.max(CHUNK_WORDS)));
+        }
+        let chunk = self.chunks.last_mut().expect("there is one with room");
+        let start = chunk.len();
+        chunk.resize(start + words, 0);
+        chunk.as_mut_ptr().wrapping_add(start) as u64
+    }
+
+    #[inline(always)]
+    unsafe fn address(&mut self, site: &Site, record: *const u64, word: Word, unfilled: &mut Unfilled) -> u64 {
+        match word {
+            Word::Constant(bits) => bits,
+            // SAFETY: the code has stored each value of the site's frame state in its slot.
+            Word::Value(value) => unsafe { record.add(site.slot(value)).read() },
+            // SAFETY: as the caller promises.
+            Word::Virtual(id, offset) => unsafe { self.place(site, record, (id, offset as u64), unfilled) },
+        }
+    }
+
+    unsafe fn place(
         &mut self,
         site: &Site,
         record: *const u64,
-        word: Word,
-        unfilled: &mut Vec<(Record, u64)>,
+        (id, offset): (ObjectId, u64),
+        unfilled: &mut Unfilled,
     ) -> u64 {
-        let (id, offset) = match word {
-            Word::Constant(bits) => return bits,
-            // SAFETY: the code has stored each value of the site's frame state in its slot.
-            Word::Value(value) => return unsafe { record.add(site.slot(value)).read() },
-            Word::Virtual(id, offset) => (id, offset as u64),
-        };
         if let Some((_, address)) = self.addresses.iter().find(|(other, _)| *other == id) {
             return address.wrapping_add(offset);
         }
@@ -74,11 +97,12 @@ impl Rebuilt {
                 match object.home {
                     // SAFETY: the allocator is a constant of the code, and so outlives it.
                     Home::Heap(allocator) => unsafe { &*(allocator as *const Allocator) }.allocate() as u64,
-                    Home::Stack => self.frames.push_mut(vec![0; object.size.div_ceil(8) as usize]).as_mut_ptr() as u64,
+                    Home::Stack => self.new_frame(object.size.div_ceil(8) as usize),
                 },
             ),
         };
         self.addresses.push((id, address));
+        self.has_objects |= object.home != Home::Stack;
         self.unreported.extend((object.home != Home::Stack).then_some(address as usize));
         unfilled.push((object, address));
         address.wrapping_add(offset)

@@ -56,3 +56,15 @@ for _, element in ipairs {
   end
   check.equal(#list, 20000)
 end
+
+-- A comparator is called by `sort` itself, as far as levels go, and what it takes out of the list stays alive.
+check.fails("sort.lua", function() table.sort({ 1, 2 }, function() error("blamed", 3) end) end)
+local boxes = {}
+for i = 1, 40 do boxes[i] = { i * 7 % 41 } end
+table.sort(boxes, function(a, b)
+  assert(debug.getinfo(2, "f").func == table.sort)
+  for i = 1, #boxes do boxes[i] = { boxes[i][1] } end
+  collectgarbage "step"
+  return a[1] < b[1]
+end)
+for i, box in ipairs(boxes) do check.equal(box[1], i) end
