@@ -1,6 +1,7 @@
 //! Reading the command line. As in the reference, letters cannot be joined, and options end at the script's name.
 
-use super::settings::Settings;
+use super::profiler::Report;
+use crate::settings::Settings;
 
 const OPTIONS_VARIABLE: &str = "TRUFA_OPTIONS";
 
@@ -20,6 +21,9 @@ pub struct Invocation {
     pub is_interactive: bool,
     pub shows_version: bool,
     pub ignores_environment: bool,
+    pub shows_statistics: bool,
+    pub profile: Option<Report>,
+    pub keeps_perf_map: bool,
     pub settings: Settings,
 }
 
@@ -66,11 +70,25 @@ impl Invocation {
         }
         if let Some(options) = std::env::var_os(OPTIONS_VARIABLE).filter(|_| !invocation.ignores_environment) {
             for option in options.to_string_lossy().split_whitespace() {
-                invocation.settings.apply(option).map_err(|problem| format!("{problem} in {OPTIONS_VARIABLE}"))?;
+                invocation.apply(option).map_err(|problem| format!("{problem} in {OPTIONS_VARIABLE}"))?;
             }
         }
-        long_options.iter().try_for_each(|option| invocation.settings.apply(option))?;
+        long_options.iter().try_for_each(|option| invocation.apply(option))?;
         Ok(Request::Run(Box::new(Invocation { words, ..invocation })))
+    }
+
+    /// Takes one `--name=value`. Fails with a message.
+    fn apply(&mut self, option: &str) -> Result<(), String> {
+        let (name, value) = option.split_once('=').unwrap_or((option, ""));
+        match name {
+            "--stats" if name == option => self.shows_statistics = true,
+            "--profile" if name == option => self.profile = Some(Report::Summary),
+            "--profile" if value.is_empty() => return Err("'--profile=' needs a file name, as in report.html".into()),
+            "--profile" => self.profile = Some(Report::Page(value.into())),
+            "--perf-map" if name == option => self.keeps_perf_map = true,
+            _ => return self.settings.apply(option),
+        }
+        Ok(())
     }
 
     /// Whether nothing has been asked for, so that the program is on standard input.

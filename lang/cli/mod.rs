@@ -6,14 +6,14 @@ mod profiler;
 mod prompt;
 mod repl;
 mod session;
-mod settings;
 mod signals;
 mod terminal;
 
 use crate::{
-    library,
+    library::StdLib,
     nodes::native,
-    runtime::{Activation, At, OwnedVm, Vm},
+    runtime::{Activation, At, Vm},
+    settings::Settings,
     values::Userdata,
 };
 use invocation::{Invocation, Request};
@@ -23,6 +23,7 @@ use std::{
     io::{Write, stderr, stdout},
     os::unix::ffi::OsStringExt,
     process::ExitCode,
+    time::Duration,
 };
 
 /// Tools look for `Lua 5.4` at the start of this line, and for the name of the language's home at its end.
@@ -55,27 +56,17 @@ pub fn main() -> ExitCode {
 }
 
 fn run(invocation: Invocation) -> ! {
-    let settings = &invocation.settings;
-    let owner = OwnedVm::new(settings.options.clone(), settings.stresses_collector);
+    let owner = Settings { ignores_environment: invocation.ignores_environment, ..invocation.settings.clone() }
+        .open(StdLib::ALL);
     let vm = owner.vm();
-    vm.shutdown.farewell.set(Some(if settings.shows_statistics { show_statistics } else { |_| finish_profile() }));
-    if invocation.ignores_environment {
-        vm.registry().set_named(vm, library::IGNORES_ENVIRONMENT, true);
-    }
-    if settings.is_sandboxed {
-        library::open_sandbox(vm);
-    } else {
-        library::open(vm, library::StdLib::ALL);
-    }
-    vm.heap.set_limit(settings.memory_limit);
-    vm.limits.time.set(settings.time_limit);
+    vm.shutdown.farewell.set(Some(if invocation.shows_statistics { show_statistics } else { |_| finish_profile() }));
     if let Err(problem) = start_tools(vm, &invocation) {
         fail(&problem);
     }
-    vm.start_clock();
+    vm.start_clock(Duration::ZERO);
     let session = native(vm, session::run, &[]);
     let invocation = Userdata::new(vm.heap, invocation, None, 0);
-    let has_succeeded = vm.runtime.on_new_segment(|| {
+    let has_succeeded = vm.runtime.on_large_stack(|| {
         let at = At { vm, activation: Activation::NONE };
         let outcome = at.call_fenced(session.into(), &mut [invocation.into()]);
         let is_reported = outcome.is_ok() && vm.halt().is_some();
@@ -85,17 +76,14 @@ fn run(invocation: Invocation) -> ! {
         }
         outcome.is_ok_and(|results| results.first.is_truthy()) && vm.halt().is_none()
     });
-    if has_succeeded.is_none() {
-        _ = writeln!(stderr(), "trufa: not enough memory");
-    }
-    vm.exit((has_succeeded != Some(true)).into())
+    vm.exit((!has_succeeded).into())
 }
 
 fn start_tools(vm: &'static Vm, invocation: &Invocation) -> Result<(), String> {
-    if invocation.settings.keeps_perf_map {
+    if invocation.keeps_perf_map {
         profiler::perf_map::keep(vm)?;
     }
-    if let Some(report) = &invocation.settings.profile {
+    if let Some(report) = &invocation.profile {
         let words = invocation.script.map_or(&[][..], |script| &invocation.words[script..]);
         let real = |path: &std::path::Path| path.canonicalize().ok();
         if let (Report::Page(page), [script, ..]) = (report, words)

@@ -96,7 +96,7 @@ impl Session {
             match step {
                 Step::Execute(text) => self.call(self.load(text, b"=(command line)")?, &mut []).map(drop)?,
                 Step::Require(request) => self.require(request)?,
-                Step::Warn => self.at.vm.warn(b"@on", false),
+                Step::Warn => self.at.warn(b"@on", false),
             }
         }
         if let Some(index) = invocation.script {

@@ -76,6 +76,7 @@ impl Heap {
             self.cache_bytes.set(self.caches.borrow().iter().map(|(_, bytes)| bytes).sum());
         }
         vm.strings.forget_dead(collection);
+        vm.host.get().inspect(|host| host.forget_dead(collection));
         for (object, _) in self.owners.take_dead(collection, |(object, _)| object.is_marked()) {
             // SAFETY: it is dead, and no longer listed.
             unsafe { marker::destroy(object) };

@@ -258,7 +258,7 @@ impl<T> Generations<T> {
     }
 
     /// Visits the members that this collection may find dead.
-    fn each_suspect(&self, collection: Collection, visit: impl FnMut(&T)) {
+    pub fn each_suspect(&self, collection: Collection, visit: impl FnMut(&T)) {
         self.members.borrow()[self.first_suspect(collection)..].iter().for_each(visit);
     }
 

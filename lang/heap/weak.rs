@@ -39,6 +39,11 @@ impl Marker {
         }
     }
 
+    /// The value is alive if the key is.
+    pub fn ephemeron(&mut self, key: Gc<Header>, value: Value) {
+        if key.is_marked() { self.value(value) } else { self.weak.waiting.entry(key).or_default().push(value) }
+    }
+
     /// Clearing the copy of a virtual table would leave the original with what has been freed, so it is never weak.
     pub fn copies(&mut self, walker: &mut Walker<Lua>) {
         for address in walker.take_copies() {

@@ -153,7 +153,7 @@ fn propagate(at: At, coroutine: Gc<Coroutine>) -> Unwind {
 
 fn close(call: Call) -> Outcome<Results> {
     let coroutine = call.thread(1)?;
-    if let status @ (Status::Running | Status::Normal) = coroutine.status() {
+    if let status @ (Status::Running | Status::Normal | Status::Awaiting) = coroutine.status() {
         return Err(call.error(format_args!("cannot close a {} coroutine", status.name())));
     }
     Ok(match coroutine.close(call.at()) {

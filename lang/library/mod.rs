@@ -18,6 +18,7 @@ mod system;
 mod table;
 mod utf8;
 
+pub use arguments::numeral;
 pub use base::loading;
 pub use package::IGNORES_ENVIRONMENT;
 pub use sandbox::open_sandbox;

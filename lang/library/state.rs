@@ -17,6 +17,8 @@ pub struct State {
     pub(super) spare_text: Cell<Vec<u8>>,
     /// The bytes of those that are at work.
     pub(super) held_text: Cell<usize>,
+    /// The mode that `collectgarbage` reports.
+    pub is_incremental: Cell<bool>,
     pub(super) opened: Cell<super::StdLib>,
     words: [Final<Option<Gc<Str>>>; WORDS.len()],
 }

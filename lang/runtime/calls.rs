@@ -26,7 +26,13 @@ impl At {
     /// Calls any value. The callee may yield, so the caller must hold no borrow that other code could meet.
     #[inline]
     pub fn call(self, callee: Value, arguments: &mut [Value]) -> Outcome<Results> {
-        Arguments::lend(Cell::from_mut(arguments).as_slice_of_cells(), |arguments| self.call_with(callee, arguments))
+        self.call_cells(callee, Cell::from_mut(arguments).as_slice_of_cells())
+    }
+
+    /// The same, for arguments that are in cells.
+    #[inline]
+    pub fn call_cells(self, callee: Value, arguments: &[Cell<Value>]) -> Outcome<Results> {
+        Arguments::lend(arguments, |arguments| self.call_with(callee, arguments))
     }
 
     /// As `call`, but the callee cannot yield.

@@ -45,7 +45,11 @@ impl Vm {
         if let Some(halt) = self.halt() {
             return self.start_halt(halt);
         }
-        self.unwind(Cause::Error, self.anchors().out_of_memory.into())
+        self.unwind(Cause::Error, self.out_of_memory_message())
+    }
+
+    pub fn out_of_memory_message(&self) -> Value {
+        self.anchors().out_of_memory.into()
     }
 
     /// Whether it is the error that [`Vm::out_of_memory`] raises.

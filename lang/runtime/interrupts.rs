@@ -66,18 +66,12 @@ impl At {
     /// Says whether Lua code could notice.
     pub(super) fn serve_requests(self) -> Outcome<bool> {
         self.vm.check_limits()?;
-        let (heap, requests) = (self.vm.heap, self.vm.runtime.safepoint.take_requests());
+        let requests = self.vm.runtime.safepoint.take_requests();
         self.sample(Moment::Within);
         if requests & (Request::Review as usize | Request::Interrupt as usize) != 0 {
             self.vm.review_limits(requests)?;
         }
-        let due = heap.pacing.due(!heap.is_unobserved.holds()).filter(|_| requests & Request::Collect as usize != 0);
-        let is_full = self.vm.runtime.wants_reclaiming();
-        let is_visible = if heap.is_due_for_review() {
-            self.enforce_memory_limit()?
-        } else {
-            due.is_some_and(|due| self.collect(if is_full { Collection::Full } else { due }))
-        };
+        let is_visible = self.collect_if_due(requests & Request::Collect as usize != 0)?;
         self.vm.check_limits()?;
         if requests & Request::Signal as usize != 0 {
             return Err(self.throw(self.vm.string("interrupted!").into()));
@@ -85,9 +79,23 @@ impl At {
         Ok(is_visible)
     }
 
+    /// Says whether Lua code could notice.
+    pub fn collect_if_due(self, is_requested: bool) -> Outcome<bool> {
+        let heap = self.vm.heap;
+        let due = heap.pacing.due(!heap.is_unobserved.holds()).filter(|_| is_requested);
+        if heap.is_due_for_review() {
+            return self.enforce_memory_limit();
+        }
+        Ok(due.is_some_and(|due| self.collect(if self.vm.runtime.wants_reclaiming() { Collection::Full } else { due })))
+    }
+
     /// Collects, and runs the finalizers that are due. Says whether Lua code could notice.
     pub fn collect(self, collection: Collection) -> bool {
-        self.timing_collection(collection, || self.vm.heap.collect(self, collection)) | self.run_finalizers()
+        let host = self.vm.host.get();
+        host.filter(|_| collection == Collection::Full).inspect(|host| host.prepare_full_collection(self));
+        self.timing_collection(collection, || self.vm.heap.collect(self, collection))
+            | host.is_some_and(|host| host.finish_collection(self))
+            | self.run_finalizers()
     }
 
     /// Runs every finalizer, as the state closes. Objects that they mark for finalization are not finalized.
@@ -117,8 +125,7 @@ impl At {
                 && let Ok(error) = vm.catch(unwind)
             {
                 let message = error.as_string().map_or(&b"error object is not a string"[..], |message| message.bytes());
-                [&b"error in __gc ("[..], message].into_iter().for_each(|piece| vm.warn(piece, true));
-                vm.warn(b")", false);
+                self.warn(&[b"error in __gc (", message, b")"].concat(), false);
             }
         }
         vm.is_finalizing.set(false);
@@ -130,18 +137,5 @@ impl Vm {
     /// Whether a finalizer is running.
     pub fn is_finalizing(&self) -> bool {
         self.is_finalizing.get()
-    }
-
-    /// One piece of a warning, for standard error. A whole warning that starts with `@` is a command.
-    pub fn warn(&self, piece: &[u8], is_continued: bool) {
-        let (mut is_on, continues) = self.warnings.get();
-        if !continues && !is_continued && piece.starts_with(b"@") {
-            is_on = piece == b"@on" || (is_on && piece != b"@off");
-        } else if is_on {
-            let (before, after) = (if continues { "" } else { "Lua warning: " }, if is_continued { "" } else { "\n" });
-            let mut stream = self.streams.error.borrow_mut();
-            _ = stream.write(&[before.as_bytes(), piece, after.as_bytes()].concat()).and_then(|()| stream.flush());
-        }
-        self.warnings.set((is_on, is_continued));
     }
 }

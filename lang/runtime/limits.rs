@@ -75,11 +75,11 @@ impl Vm {
         self.check_limits().is_ok() && self.heap.has_room(bytes)
     }
 
-    /// The time limit counts from now.
+    /// The time limit counts from now, less what has been spent of it.
     #[inline]
-    pub fn start_clock(&self) {
+    pub fn start_clock(&self, spent: Duration) {
         if self.limits.time.get().is_some() || self.limits.deadline.get().is_some() {
-            self.set_deadline();
+            self.set_deadline(spent);
         }
     }
 
@@ -115,8 +115,10 @@ impl Vm {
         }
     }
 
-    fn set_deadline(&self) {
-        self.limits.deadline.set(self.limits.time.get().and_then(|time| Instant::now().checked_add(time)));
+    fn set_deadline(&self, spent: Duration) {
+        self.limits
+            .deadline
+            .set(self.limits.time.get().and_then(|time| Instant::now().checked_add(time.saturating_sub(spent))));
         if !self.set_alarm() {
             self.runtime.safepoint.request(Request::Review as usize);
         }

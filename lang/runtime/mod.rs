@@ -16,6 +16,7 @@ mod roots;
 mod shutdown;
 mod site;
 mod vm;
+mod warnings;
 mod watch;
 
 pub use calls::DEEPEST_NATIVE;

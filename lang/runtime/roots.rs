@@ -16,6 +16,7 @@ impl At {
             anchors.nobody.into(),
             anchors.out_of_memory.into(),
             vm.pending.get().1,
+            vm.inherited_hook.get().function,
         ];
         values.into_iter().for_each(|value| marker.value(value));
         vm.events.iter().chain(&vm.type_names).for_each(|name| marker.object(*name));
@@ -24,6 +25,7 @@ impl At {
         marker.optional(vm.next.get());
         vm.shapes.trace(marker);
         vm.library.trace(marker);
+        vm.host.get().inspect(|host| host.mark_roots(marker));
         marker.object(vm.main_thread);
         marker.object(vm.current_thread.get());
         if marker.collection == Collection::Full {

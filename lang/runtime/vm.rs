@@ -1,7 +1,9 @@
 //! The state itself.
 #![allow(unsafe_code, reason = "its parts refer to each other, and are freed together")]
 
-use super::{Cause, Event, Limits, Outcome, Results, Site, results::Buffer, shutdown::Shutdown, site::HiddenSites};
+use super::{
+    Cause, Event, HookSettings, Limits, Outcome, Results, Site, results::Buffer, shutdown::Shutdown, site::HiddenSites,
+};
 use crate::{
     heap::{Gc, Heap},
     system::Streams,
@@ -52,6 +54,12 @@ pub struct Vm {
     pub(super) warnings: Cell<(bool, bool)>,
     pub streams: Streams,
     pub limits: Limits,
+    /// The embedding API, if that has made the state.
+    pub host: OnceCell<crate::Lua>,
+    /// The coroutine that an async call from the host is running.
+    pub task: Cell<Option<Gc<Coroutine>>>,
+    /// What a coroutine starts with, unless it has a hook of its own.
+    pub inherited_hook: Cell<HookSettings>,
     pub shutdown: Shutdown,
     pub watch: super::Watch,
     pub(super) anchors: OnceCell<Anchors>,
@@ -104,6 +112,9 @@ impl OwnedVm {
             warnings: Cell::default(),
             streams: Streams::default(),
             limits: Limits::default(),
+            host: OnceCell::new(),
+            task: Cell::new(None),
+            inherited_hook: Cell::default(),
             shutdown: Shutdown::default(),
             watch: Default::default(),
             anchors: OnceCell::new(),
@@ -126,11 +137,13 @@ impl OwnedVm {
 impl Drop for OwnedVm {
     fn drop(&mut self) {
         let (vm, heap, runtime) = (self.0, self.0.heap, self.0.runtime);
-        heap.abandon_coroutines(vm);
         // SAFETY: `new` leaked these three, and each is dropped before those that it refers to.
         unsafe {
-            drop(Box::from_raw(std::ptr::from_ref(vm).cast_mut()));
-            drop(Box::from_raw(std::ptr::from_ref(heap).cast_mut()));
+            runtime.on_large_stack(|| {
+                heap.abandon_coroutines(vm);
+                drop(Box::from_raw(std::ptr::from_ref(vm).cast_mut()));
+                drop(Box::from_raw(std::ptr::from_ref(heap).cast_mut()));
+            });
             drop(Box::from_raw(std::ptr::from_ref(runtime).cast_mut()));
         }
     }

@@ -66,6 +66,11 @@ impl Stream {
         borrow(&self.descriptor)
     }
 
+    #[inline]
+    pub fn has_output(&self) -> bool {
+        !self.output.is_empty()
+    }
+
     pub fn buffering(&self) -> Buffering {
         self.buffering
     }

@@ -52,6 +52,14 @@ impl Streams {
         stream.borrow_mut()
     }
 
+    /// A host may write there too, or end the process.
+    #[inline]
+    pub fn flush_output(&self) {
+        if self.output.borrow().has_output() {
+            _ = self.output.borrow_mut().flush();
+        }
+    }
+
     pub fn flush_all(&self) {
         self.each_other(|stream| drop(stream.flush()));
         [&self.input, &self.output, &self.error].into_iter().for_each(|stream| drop(stream.borrow_mut().flush()));

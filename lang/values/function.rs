@@ -83,9 +83,18 @@ impl Function {
 
     /// `debug.upvaluejoin`, between two Lua functions.
     pub fn join_upvalue(&self, heap: &Heap, index: usize, other: &Function, other_index: usize) {
-        self.prototype().captures[index].variable.join();
         other.prototype().captures[other_index].variable.join();
-        self.cells()[index].set(other.cells()[other_index].get());
+        self.replace_cell(heap, index, other.cells()[other_index].get());
+    }
+
+    /// Gives a Lua function a cell that no other shares.
+    pub fn detach_upvalue(&self, heap: &Heap, index: usize, value: Value) {
+        self.replace_cell(heap, index, Upvalue::new(heap, value));
+    }
+
+    fn replace_cell(&self, heap: &Heap, index: usize, cell: Gc<Upvalue>) {
+        self.prototype().captures[index].variable.join();
+        self.cells()[index].set(cell);
         heap.barrier(&self.header);
     }
 }

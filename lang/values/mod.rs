@@ -17,5 +17,5 @@ pub use pattern::CachedPattern;
 pub use prototype::{Definition, Local, Origin, Prototype, Splitter};
 pub use string::{Buffer, Str, Strings, View};
 pub use upvalue::{Upvalue, Variable};
-pub use userdata::Userdata;
+pub use userdata::{Data, Userdata};
 pub use value::{Tag, Value};

@@ -140,6 +140,16 @@ impl Prototype {
         }))
     }
 
+    /// Its chunk's name, that name as messages show it, and its kind.
+    pub fn provenance(&self) -> (&[u8], &str, &'static str) {
+        let Definition { origin, first_line, .. } = self.definition();
+        match first_line {
+            _ if self.is_builtin => (b"=[C]", "[C]", "C"),
+            0 => (&origin.name, &origin.short_name, "main"),
+            _ => (&origin.name, &origin.short_name, "Lua"),
+        }
+    }
+
     pub fn definition(&self) -> &Definition {
         &self.site.definition
     }

@@ -28,6 +28,7 @@
 //!
 //! The folders follow the data: `subset` is what graph code may use, `build` is what the macro expands to, and then
 //! come `graph`, `decode`, `ssa`, `backend` and `deopt`.
+#![cfg_attr(not(feature = "jit"), allow(unused, reason = "only the back end uses much of the SSA graph"))]
 
 extern crate self as trufa_pe;
 

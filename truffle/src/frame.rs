@@ -216,6 +216,11 @@ impl<L: Language> Activation<L> {
     /// The caller of a stack's first frame.
     pub const NONE: Self = Activation { address: 0, language: PhantomData };
 
+    /// Whether it is [`Activation::NONE`].
+    pub fn is_none(self) -> bool {
+        self.address == 0
+    }
+
     /// Runs native code under a frame of its own, which has no slots. Its arguments are a way to show values to the
     /// walker.
     pub fn nest<R>(

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// When code is compiled.
+/// When code is compiled. Without the `jit` feature, it never is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Jit {
     /// Never.

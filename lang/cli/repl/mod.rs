@@ -87,7 +87,7 @@ impl Repl {
         let vm = self.session.at.vm;
         vm.runtime.safepoint.withdraw(Request::Interrupt as usize);
         vm.end_halt();
-        vm.start_clock();
+        vm.start_clock(std::time::Duration::ZERO);
     }
 
     fn evaluate(self, chunk: &str) -> Outcome<Results> {

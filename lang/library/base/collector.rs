@@ -2,9 +2,8 @@
 
 use crate::{heap::Collection, library::prelude::*, nodes::native};
 
-/// The function's upvalues.
-const IS_GENERATIONAL: usize = 0;
-const STEP_MULTIPLIER: usize = 1;
+/// The function's upvalue.
+const STEP_MULTIPLIER: usize = 0;
 
 const DEFAULT_STEP_MULTIPLIER: i64 = 100;
 const KILOBYTE: usize = 1024;
@@ -37,7 +36,7 @@ const ACTIONS: [(&str, (Action, usize)); 10] = [
 ];
 
 pub fn open(globals: Module) {
-    globals.set("collectgarbage", native(globals.vm, collect_garbage, &[Value::TRUE, DEFAULT_STEP_MULTIPLIER.into()]));
+    globals.set("collectgarbage", native(globals.vm, collect_garbage, &[DEFAULT_STEP_MULTIPLIER.into()]));
 }
 
 fn collect_garbage(call: Call) -> Outcome<Results> {
@@ -86,7 +85,7 @@ fn collect_garbage(call: Call) -> Outcome<Results> {
 fn step(call: Call, kilobytes: i64) -> bool {
     let collection = call.vm.heap.pacing.step((kilobytes.max(1) as usize).saturating_mul(KILOBYTE));
     call.at().collect(collection);
-    collection == Collection::Full || call.upvalue(IS_GENERATIONAL).is_truthy()
+    collection == Collection::Full || !call.vm.library.is_incremental.get()
 }
 
 fn replace_pause(call: Call, percentage: i64) -> Value {
@@ -100,8 +99,7 @@ fn replace_step_multiplier(call: Call, percentage: i64) -> Value {
 }
 
 fn replace_mode(call: Call, is_generational: bool) -> Value {
-    let before = if call.upvalue(IS_GENERATIONAL).is_truthy() { "generational" } else { "incremental" };
-    call.set_upvalue(IS_GENERATIONAL, is_generational.into());
+    let before = if call.vm.library.is_incremental.replace(!is_generational) { "incremental" } else { "generational" };
     call.vm.string(before).into()
 }
 

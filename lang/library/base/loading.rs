@@ -10,7 +10,7 @@ use std::{borrow::Cow, fs::File};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// A dumped chunk starts with this byte, and no source does.
-const ESCAPE: u8 = 0x1b;
+pub const ESCAPE: u8 = 0x1b;
 pub const ANY_MODE: &[u8] = b"bt";
 
 pub(super) fn open(globals: Module) {

@@ -23,7 +23,7 @@ fn print(call: Call) -> Outcome<Results> {
 fn warn(call: Call) -> Outcome<Results> {
     let pieces: Vec<_> = (1..=call.count().max(1)).map(|position| call.string(position)).collect::<Outcome<_>>()?;
     for (index, piece) in pieces.iter().enumerate() {
-        call.vm.warn(before_zero(piece.bytes()), index + 1 < pieces.len());
+        call.at().warn(before_zero(piece.bytes()), index + 1 < pieces.len());
     }
     Ok(Results::NONE)
 }

@@ -58,13 +58,9 @@ impl Report {
 
     fn source(&self) {
         let prototype = self.function.prototype();
-        let definition = prototype.definition();
-        let (source, short_name, what, first_line, last_line) = if prototype.is_builtin {
-            (&b"=[C]"[..], "[C]", "C", -1, -1)
-        } else {
-            let (origin, what) = (&definition.origin, if definition.first_line == 0 { "main" } else { "Lua" });
-            (&*origin.name, &*origin.short_name, what, definition.first_line.into(), definition.last_line.into())
-        };
+        let ((source, short_name, what), definition) = (prototype.provenance(), prototype.definition());
+        let [first_line, last_line] = [definition.first_line, definition.last_line]
+            .map(|line| if prototype.is_builtin { -1 } else { line.into() });
         self.set("source", self.vm.string(source));
         self.set("short_src", self.vm.string(short_name));
         self.set("linedefined", Value::integer(first_line));

@@ -1,15 +1,24 @@
 //! From SSA to machine code, through Cranelift.
 
+#[cfg(feature = "jit")]
 mod calls;
+#[cfg(feature = "jit")]
 mod exits;
+#[cfg(feature = "jit")]
 mod lower;
+#[cfg(feature = "jit")]
 mod module;
+#[cfg(feature = "jit")]
 mod operations;
+#[cfg(feature = "jit")]
 mod representation;
+#[cfg(feature = "jit")]
 mod roots;
+#[cfg(feature = "jit")]
 mod trampoline;
 
 use crate::{Bailout, Native, Observer, Place, Ssa, deopt::Tables};
+#[cfg(feature = "jit")]
 use module::Module;
 use std::rc::Rc;
 
@@ -40,6 +49,7 @@ pub struct Code {
     tables: Box<Tables>,
     listings: Option<Listings>,
     places: Vec<(u32, Place)>,
+    #[cfg(feature = "jit")]
     _module: Module,
 }
 
@@ -50,6 +60,7 @@ unsafe impl Send for Code {}
 
 impl Compiler {
     /// Optimizes and lowers a graph. This reads none of the guest's memory, so any thread may do it.
+    #[cfg(feature = "jit")]
     pub fn compile(self, mut ssa: Ssa) -> Result<Code, Bailout> {
         ssa.optimize();
         if self.verify {
@@ -67,6 +78,12 @@ impl Compiler {
         #[allow(unsafe_code)]
         let entry = unsafe { Native::at(defined.address) };
         Ok(Code { entry, size: defined.size, tables, listings, places: defined.places, _module: module })
+    }
+
+    /// Refuses, since the `jit` feature is off.
+    #[cfg(not(feature = "jit"))]
+    pub fn compile(self, _: Ssa) -> Result<Code, Bailout> {
+        Err(Bailout::Internal("this build has no code generator".into()))
     }
 }
 

@@ -26,7 +26,7 @@ impl Journal {
     pub fn new(options: Options) -> Journal {
         let stress = Thinning::default();
         Journal {
-            options,
+            options: if cfg!(feature = "jit") { options } else { Options { jit: crate::Jit::Off, ..options } },
             is_delayed: Cell::new(false),
             listeners: RefCell::default(),
             last_call: Cell::new(None),

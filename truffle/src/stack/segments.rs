@@ -1,6 +1,6 @@
 //! Stack segments, cut from slabs and pooled. A mapping each would exhaust the kernel's at 32,000 coroutines.
 
-use corosensei::stack::{DefaultStack, Stack, StackPointer};
+use corosensei::stack::{Stack, StackPointer};
 use std::cell::{Cell, RefCell};
 
 const SEGMENT_BYTES: usize = 512 << 10;
@@ -33,7 +33,8 @@ pub struct Stacks {
     /// The shares of the segments that are in use, and what they may add up to.
     bytes: Cell<usize>,
     allowance: Cell<Option<usize>>,
-    pub(super) large: Cell<Option<DefaultStack>>,
+    /// The poll's limit on the innermost large stack.
+    pub(super) large_limit: Cell<usize>,
 }
 
 /// Its lowest address, and the share of it that calls may use if it was taken under an allowance.

@@ -1,22 +1,41 @@
-//! The options that the reference does not have.
+//! The settings of a state, as the command line and `LuaOptions` spell them.
 
-use super::profiler::Report;
+use crate::{
+    library::{self, StdLib},
+    runtime::OwnedVm,
+};
 use std::{sync::Arc, time::Duration};
 use trufa_truffle::{CompilationPolicy, Jit, Options, Simple, StackWalking};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Settings {
     pub options: Options,
     pub stresses_collector: bool,
-    pub shows_statistics: bool,
     pub time_limit: Option<Duration>,
     pub memory_limit: Option<usize>,
     pub is_sandboxed: bool,
-    pub profile: Option<Report>,
-    pub keeps_perf_map: bool,
+    /// `LUA_PATH` and its kin are not read.
+    pub ignores_environment: bool,
 }
 
 impl Settings {
+    /// A new state with these libraries, unless it is a sandbox.
+    pub fn open(&self, libraries: StdLib) -> OwnedVm {
+        let owner = OwnedVm::new(self.options.clone(), self.stresses_collector);
+        let vm = owner.vm();
+        if self.ignores_environment {
+            vm.registry().set_named(vm, library::IGNORES_ENVIRONMENT, true);
+        }
+        if self.is_sandboxed {
+            library::open_sandbox(vm)
+        } else {
+            library::open(vm, libraries)
+        }
+        vm.heap.set_limit(self.memory_limit);
+        vm.limits.time.set(self.time_limit);
+        owner
+    }
+
     /// Takes one `--name=value`. Fails with a message.
     pub fn apply(&mut self, option: &str) -> Result<(), String> {
         let (name, value) = option.split_once('=').unwrap_or((option, ""));
@@ -33,11 +52,6 @@ impl Settings {
                 let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
                 tuning.set(name, value).map_err(|problem| format!("'--tune': {problem}"))
             })?,
-            "--stats" if name == option => self.shows_statistics = true,
-            "--profile" if name == option => self.profile = Some(Report::Summary),
-            "--profile" if value.is_empty() => return Err("'--profile=' needs a file name, as in report.html".into()),
-            "--profile" => self.profile = Some(Report::Page(value.into())),
-            "--perf-map" if name == option => self.keeps_perf_map = true,
             "--sandbox" if name == option => self.is_sandboxed = true,
             "--time-limit" => {
                 let time = value.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());

@@ -4,6 +4,8 @@
 //! Closing it then lets the error travel on.
 #![allow(unsafe_code, reason = "suspends the fiber that is running")]
 
+mod awaiting;
+
 use super::Value;
 use crate::{
     heap::{Gc, Header, Marker, Trace},
@@ -24,6 +26,8 @@ pub enum Status {
     Running,
     /// It waits for one that it has resumed.
     Normal,
+    /// It waits for an async function of the host's, and only its task's driver can make it go on.
+    Awaiting,
     /// It has stopped at an error, and has not been closed.
     Failed,
     Dead,
@@ -35,7 +39,7 @@ impl Status {
         match self {
             Status::Fresh | Status::Suspended => "suspended",
             Status::Running => "running",
-            Status::Normal => "normal",
+            Status::Normal | Status::Awaiting => "normal",
             Status::Failed | Status::Dead => "dead",
         }
     }
@@ -90,7 +94,14 @@ impl Coroutine {
         if self.status() != Status::Suspended || at.vm.is_nested_too_deep() {
             self.start(at.vm)?;
         }
-        self.switch(at, Ok(values))
+        self.switch(at, Ok(values)).or_else(|Unwind| self.pass_on_wait(at))
+    }
+
+    /// Gives a dead one another function.
+    pub fn restart(&self, heap: &crate::heap::Heap, function: Value) {
+        assert!(self.status.replace(Status::Fresh) == Status::Dead, "it has been closed");
+        self.value.set(function);
+        heap.barrier(&self.header);
     }
 
     /// Gives a fresh one its stack. For any other, it says why it cannot be resumed.
@@ -99,10 +110,15 @@ impl Coroutine {
         match self.status() {
             Status::Fresh if !vm.is_nested_too_deep() => {
                 vm.heap.account(0);
+                if self.hook.settings().function.is_nil() && !vm.inherited_hook.get().function.is_nil() {
+                    vm.set_hook(Gc::of(self), vm.inherited_hook.get());
+                }
                 self.fiber.start(vm.runtime, move || self.run(vm)).then_some(()).ok_or_else(|| vm.out_of_memory())
             }
             Status::Fresh | Status::Suspended => Err(vm.fail("C stack overflow")),
-            Status::Running | Status::Normal => Err(vm.fail("cannot resume non-suspended coroutine")),
+            Status::Running | Status::Normal | Status::Awaiting => {
+                Err(vm.fail("cannot resume non-suspended coroutine"))
+            }
             Status::Failed | Status::Dead => Err(vm.fail("cannot resume dead coroutine")),
         }
     }
@@ -110,7 +126,7 @@ impl Coroutine {
     /// Closes its pending variables, unless it is running or normal. Gives the error that it is left with.
     pub fn close(&self, at: At) -> Outcome<()> {
         let cause = match self.status.replace(Status::Dead) {
-            Status::Suspended => Cause::Closing,
+            Status::Suspended | Status::Awaiting => Cause::Closing,
             Status::Failed => Cause::ClosingAfterError,
             _ => {
                 self.value.take();
@@ -128,7 +144,7 @@ impl Coroutine {
     /// Unwinds the stack of one that nothing refers to. That runs no Lua code.
     pub fn abandon(&self, vm: &'static Vm) {
         self.hook.replace(vm, HookSettings::default());
-        if let Status::Suspended | Status::Failed = self.status.replace(Status::Dead) {
+        if let Status::Suspended | Status::Awaiting | Status::Failed = self.status.replace(Status::Dead) {
             let (pending, depth, transfer) = (vm.pending.get(), vm.native_depth.get(), vm.transfer.get());
             vm.transfer.set(Err(vm.unwind(Cause::Abandoned, Value::NIL)));
             self.fiber.resume(vm.runtime);
@@ -182,12 +198,19 @@ impl Coroutine {
     #[inline(always)]
     pub fn suspend(at: At, message: Outcome<Results>) -> Outcome<Results> {
         let (vm, this) = (at.vm, at.vm.current_thread.get());
-        assert!(this != vm.main_thread, "the main thread has no resumer");
-        this.stop(at, if message.is_ok() { Status::Suspended } else { Status::Failed });
         this.value.set(if message.is_ok() { Value::NIL } else { vm.pending.get().1 });
+        this.leave(at, if message.is_ok() { Status::Suspended } else { Status::Failed }, message)
+    }
+
+    /// It is the running one.
+    #[inline(always)]
+    fn leave(&self, at: At, status: Status, message: Outcome<Results>) -> Outcome<Results> {
+        let vm = at.vm;
+        assert!(Gc::of(self) != vm.main_thread, "the main thread has no resumer");
+        self.stop(at, status);
         vm.transfer.set(message);
         // SAFETY: the current thread is the one whose fiber is running.
-        unsafe { this.fiber.suspend() };
+        unsafe { self.fiber.suspend() };
         vm.transfer.get()
     }
 }
