@@ -104,14 +104,14 @@ impl Lua {
 
     /// Makes a full collection, and runs the finalizers and destructors that are due.
     pub fn gc_collect(&self) -> Result<()> {
-        self.with(|session| session.run(|at| Ok(_ = at.collect(Collection::Full))))
+        self.with(|session| session.perform(|at| _ = at.collect(Collection::Full)))
     }
 
     /// Makes a small collection, or after enough of them a full one. Says whether it was a full one.
     pub fn gc_step(&self) -> Result<bool> {
         self.with(|session| {
             let collection = session.vm.heap.pacing.step(1 << 10);
-            session.run(|at| Ok(_ = at.collect(collection)))?;
+            session.perform(|at| _ = at.collect(collection))?;
             Ok(collection == Collection::Full)
         })
     }
@@ -149,6 +149,6 @@ impl Lua {
     /// Emits a piece of a warning.
     pub fn warning(&self, piece: impl AsRef<str>, is_continued: bool) {
         let piece = piece.as_ref().as_bytes();
-        _ = self.with(|session| session.run(|at| Ok(at.warn(piece, is_continued))));
+        _ = self.with(|session| session.perform(|at| at.warn(piece, is_continued)));
     }
 }

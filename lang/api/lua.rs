@@ -64,7 +64,6 @@ impl Lua {
         Lua::of(Settings { is_sandboxed: true, ..Settings::default() }.open(StdLib::NONE))
     }
 
-    #[cfg_attr(feature = "send", expect(clippy::arc_with_non_send_sync, reason = "it is both"))]
     fn of(owned: OwnedVm) -> Lua {
         let vm = owned.vm();
         let lua = Lua { state: Shared::new(State::new(owned)), is_owner: true };

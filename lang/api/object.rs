@@ -148,7 +148,7 @@ impl Session<'_> {
     #[inline]
     pub(super) fn store(self, object: Raw, key: Raw, value: Raw, asks: bool) -> Result<()> {
         match object.as_table().filter(|table| !asks || table.metatable().is_none()) {
-            Some(table) if table.raw_set(self.vm, key, value).is_ok() => Ok(()),
+            Some(table) if table.may_store(self.vm, key, value) && table.raw_set(self.vm, key, value).is_ok() => Ok(()),
             table => self.store_slowly(table, [object, key, value]),
         }
     }

@@ -74,7 +74,15 @@ impl Session<'_> {
         }
     }
 
-    /// Calls any value with these arguments, which come after what `callee` puts into the list.
+    /// As `run`, for what only a halt can make fail.
+    pub(super) fn perform(self, work: impl FnOnce(At)) -> Result<()> {
+        self.run(|at| {
+            work(at);
+            Ok(())
+        })
+    }
+
+    /// Calls any value.
     #[inline]
     pub(super) fn call<R: FromLuaMulti>(self, callee: &Handle, arguments: impl IntoLuaMulti) -> Result<R> {
         let results = self.with_list(|list| {
@@ -114,7 +122,9 @@ impl Session<'_> {
         if state.activation.get().is_none() || halt == Some(Halt::Panic) {
             vm.end_halt();
         }
-        state.calls.panic.take().map(std::panic::resume_unwind);
+        if let Some(panic) = state.calls.panic.take() {
+            std::panic::resume_unwind(panic);
+        }
         match halt {
             Some(Halt::TimeLimit) => Error::TimeLimit,
             Some(Halt::Interrupt) => Error::Interrupted,

@@ -131,10 +131,7 @@ impl Lua {
     fn close(&self, vm: &'static Vm) {
         let state = &*self.state;
         let finalized = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            _ = Session { lua: self, vm }.run(|at| {
-                at.close_state();
-                Ok(())
-            });
+            _ = Session { lua: self, vm }.perform(At::close_state);
         }));
         vm.streams.flush_all();
         if state.owners.get() == 0 {

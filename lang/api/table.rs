@@ -121,7 +121,10 @@ impl Table {
 
     /// Removes every key, without metamethods.
     pub fn clear(&self) -> Result<()> {
-        self.with(|session, table| Ok(table.entries().for_each(|(key, _)| table.clear(session.vm, key))))
+        self.with(|session, table| {
+            table.entries().for_each(|(key, _)| table.clear(session.vm, key));
+            Ok(())
+        })
     }
 
     /// Its metatable, even a protected one.
@@ -131,9 +134,10 @@ impl Table {
 
     /// Sets its metatable, even over a protected one.
     pub fn set_metatable(&self, metatable: Option<Table>) -> Result<()> {
-        self.with(
-            |session, table| Ok(table.set_metatable(session.vm, metatable.map(|it| it.raw(session)).transpose()?)),
-        )
+        self.with(|session, table| {
+            table.set_metatable(session.vm, metatable.map(|it| it.raw(session)).transpose()?);
+            Ok(())
+        })
     }
 
     /// Its address.

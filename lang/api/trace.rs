@@ -78,7 +78,12 @@ impl Lua {
             }
         };
         let vm = state.vm.take();
-        _ = at.keeping(&[], |at| cross(at, |_| Ok(state.traced.userdata.each_suspect(Collection::Full, list))));
+        _ = at.keeping(&[], |at| {
+            cross(at, |_| {
+                state.traced.userdata.each_suspect(Collection::Full, list);
+                Ok(())
+            })
+        });
         state.vm.set(vm);
         state.traced.edges.set(edges);
     }

@@ -35,6 +35,11 @@ impl Heap {
     pub fn set_limit(&self, bytes: Option<usize>) -> Option<usize> {
         let before = self.limit.bytes.replace(bytes);
         self.limit.passed_at.set(None);
+        if bytes.is_some() {
+            self.is_unlimited.invalidate()
+        } else {
+            self.is_unlimited.renew()
+        }
         self.share_out_room();
         before
     }

@@ -22,12 +22,13 @@ pub use limit::Verdict;
 pub use marker::{Marker, Trace};
 pub use object::{Gc, Header, Kind, Object};
 pub use pacing::Pacing;
+pub use size_classes::LARGEST_CELL;
 
 use crate::{runtime::Request, values::Variable};
 use blocks::Blocks;
 use finalizers::Finalizers;
 use limit::Limit;
-use size_classes::{LARGEST_CELL, SizeClass};
+use size_classes::SizeClass;
 use std::{
     alloc::Layout,
     cell::{Cell, RefCell},
@@ -56,6 +57,8 @@ pub struct Heap {
     /// Marks are incomplete now, so only empty blocks are safe to allocate in.
     is_collecting: Cell<bool>,
     limit: Limit,
+    /// There is no memory limit.
+    pub is_unlimited: Assumption,
     runtime: &'static Runtime,
 }
 
@@ -89,6 +92,7 @@ impl Heap {
             is_unobserved: Assumption::default(),
             is_collecting: Cell::new(false),
             limit: Limit::default(),
+            is_unlimited: Assumption::default(),
             runtime,
         });
         heap.classes.iter().for_each(|class| class.heap.set(&raw const *heap));

@@ -57,10 +57,21 @@ impl At {
     /// `rawset`.
     #[inline(always)]
     pub fn raw_set(self, table: Gc<Table>, key: Value, value: Value) -> Outcome<()> {
+        if !table.may_store(self.vm, key, value) {
+            self.find_room(table, key, value)?;
+        }
         match table.raw_set(self.vm, key, value) {
             Ok(()) => Ok(()),
             Err(key) => Err(self.bad_key(key)),
         }
+    }
+
+    /// The memory limit has refused a store.
+    #[boundary(runs_guest, cold)]
+    #[cold]
+    pub fn find_room(self, table: Gc<Table>, key: Value, value: Value) -> Outcome<()> {
+        self.keeping(&[table.into(), key, value].map(Cell::new), At::make_room)?;
+        if table.may_store(self.vm, key, value) { Ok(()) } else { Err(self.vm.out_of_memory()) }
     }
 
     #[boundary(runs_guest, cold)]

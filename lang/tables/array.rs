@@ -31,7 +31,7 @@ pub struct Tags(Trailing<u8>);
 #[graph]
 impl Elements {
     #[inline(always)]
-    fn bytes(capacity: usize) -> usize {
+    pub(super) fn bytes(capacity: usize) -> usize {
         9 * capacity + SENTINELS + const { size_of::<Elements>() }
     }
 

@@ -49,13 +49,17 @@ impl Entry {
 }
 
 impl Entries {
+    /// The size of one with room for at least so many.
+    #[inline]
+    pub fn bytes(least: usize) -> usize {
+        size_of::<Entries>() + least.next_power_of_two() * (size_of::<Entry>() + size_of::<u32>())
+    }
+
     #[inline]
     pub fn new(heap: &Heap, least: usize) -> Gc<Entries> {
         let capacity = least.next_power_of_two().max(2);
         // SAFETY: the counts and the buckets are written here, and an entry before it is counted.
-        let entries = unsafe {
-            heap.allocate::<Entries>(size_of::<Entries>() + capacity * (size_of::<Entry>() + size_of::<u32>()))
-        };
+        let entries = unsafe { heap.allocate::<Entries>(Entries::bytes(capacity)) };
         entries.capacity.set(capacity.try_into().expect("no machine has the memory for so many entries"));
         entries.used.set(0);
         entries.has_integers.set(false);

@@ -11,6 +11,29 @@ const LARGEST_ARRAY_BITS: usize = 31;
 
 #[graph]
 impl Table {
+    /// Whether the memory limit has room for what this store may make the table grow by.
+    #[inline(always)]
+    pub fn may_store(&self, vm: &Vm, key: Value, value: Value) -> bool {
+        vm.heap.is_unlimited.holds() || value.is_nil() || self.may_add(vm, key)
+    }
+
+    #[boundary(reads)]
+    #[inline(never)]
+    fn may_add(&self, vm: &Vm, key: Value) -> bool {
+        let (index, hash) = (super::integer_key(key), self.hash.get());
+        let is_full = hash.is_none_or(|hash| hash.is_full());
+        if !(is_full || self.would_extend_array(key))
+            || index.is_some_and(|index| self.has_element(index))
+            || !self.raw_get(vm, key).is_nil()
+        {
+            return true;
+        }
+        let elements = index.map(|index| self.best_capacity(index)).filter(|capacity| *capacity != self.capacity());
+        let entries = hash.filter(|_| is_full || elements.is_some()).map_or(0, |hash| hash.pairs().count() + 1);
+        let bytes = elements.map_or(0, array::Elements::bytes) + Entries::bytes(entries + entries / 4);
+        bytes <= crate::heap::LARGEST_CELL || vm.heap.has_room(bytes)
+    }
+
     /// The key is outside the array part.
     #[boundary(writes(Table, array::Elements, array::Tags, array::Border, Header))]
     #[inline(never)]

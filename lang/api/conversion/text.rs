@@ -27,7 +27,7 @@ bytes_of! {
     &str, String, &String, Box<str>, Cow<'_, str>, &OsStr, OsString, BorrowedStr, &BorrowedStr => |text| text.as_bytes();
     &CStr, CString, Cow<'_, CStr> => |text| text.to_bytes();
     &Path, PathBuf => |path| path.as_os_str().as_bytes();
-    &BStr, BString, BorrowedBytes, &BorrowedBytes => |bytes| &bytes[..];
+    &BStr, BString, BorrowedBytes, &BorrowedBytes => |bytes| bytes.as_ref();
     char => |character| character.encode_utf8(&mut [0; 4]).as_bytes();
 }
 

@@ -11,6 +11,7 @@ use serde::de::{self, DeserializeSeed, Error as _, Visitor};
 pub struct Deserializer<'a> {
     value: Value,
     place: Place<'a>,
+    is_key: bool,
 }
 
 /// The keys and values that are left of a table.
@@ -29,7 +30,7 @@ impl Deserializer<'_> {
 
     /// One with these options.
     pub fn new_with_options(value: Value, options: DeserializeOptions) -> Self {
-        Deserializer { value, place: Place::outermost(options) }
+        Deserializer { value, place: Place::outermost(options), is_key: false }
     }
 
     /// A userdata is read as what it holds.
@@ -159,12 +160,24 @@ impl<'de> de::Deserializer<'de> for Deserializer<'_> {
         visitor.visit_unit()
     }
 
-    serde::forward_to_deserialize_any!(bool f32 f64 char str string bytes byte_buf unit unit_struct identifier);
+    /// A key that is a number is its numeral, for the types that have only text as keys.
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        match self.value {
+            Value::Integer(_) | Value::Number(_) if self.is_key => visitor.visit_string(self.value.to_string()?),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.deserialize_str(visitor)
+    }
+
+    serde::forward_to_deserialize_any!(bool f32 f64 char bytes byte_buf unit unit_struct identifier);
 }
 
 impl<I> Pairs<'_, I> {
     fn read<'de, T: DeserializeSeed<'de>>(&self, seed: T, key: &Value, value: Value) -> Result<T::Value> {
-        seed.deserialize(Deserializer { value, place: self.place }).map_err(|error| error.at_key(key))
+        seed.deserialize(Deserializer { value, place: self.place, is_key: false }).map_err(|error| error.at_key(key))
     }
 }
 
@@ -186,7 +199,7 @@ impl<'de, I: Iterator<Item = Result<(Value, Value)>>> de::MapAccess<'de> for Pai
     fn next_key_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
         let Some(pair) = self.pairs.next() else { return Ok(None) };
         self.current = pair?;
-        seed.deserialize(Deserializer { value: self.current.0.clone(), place: self.place }).map(Some)
+        seed.deserialize(Deserializer { value: self.current.0.clone(), place: self.place, is_key: true }).map(Some)
     }
 
     fn next_value_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value> {

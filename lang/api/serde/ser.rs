@@ -170,7 +170,10 @@ impl Compound<'_> {
 
     /// A struct's table gets a shape, as a constructor's does.
     fn set_field(&self, name: &str, value: &Value) -> Result<()> {
-        self.inner.lua.with(|session| Ok(self.table.raw(session)?.set_named(session.vm, name, value.raw(session)?)))
+        self.inner.lua.with(|session| {
+            self.table.raw(session)?.set_named(session.vm, name, value.raw(session)?);
+            Ok(())
+        })
     }
 
     fn finish(self) -> Result<Value> {

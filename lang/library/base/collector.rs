@@ -54,13 +54,14 @@ fn collect_garbage(call: Call) -> Outcome<Results> {
             heap.pacing.is_demanded.set(true);
             call.at().collect(Collection::Full);
             heap.pacing.is_demanded.set(false);
+            call.vm.check_limits()?;
             Value::integer(0)
         }
         Action::Count => {
             heap.is_unobserved.invalidate();
             Value::float(heap.used_bytes() as f64 / KILOBYTE as f64)
         }
-        Action::Step => Value::boolean(step(call, first)),
+        Action::Step => Value::boolean(step(call, first)?),
         Action::Run(is_running) => {
             heap.pacing.is_stopped.set(!is_running);
             Value::integer(0)
@@ -82,10 +83,11 @@ fn collect_garbage(call: Call) -> Outcome<Results> {
 }
 
 /// Says whether a cycle has ended. A step of no size is one of a kilobyte, so that enough of them end one.
-fn step(call: Call, kilobytes: i64) -> bool {
+fn step(call: Call, kilobytes: i64) -> Outcome<bool> {
     let collection = call.vm.heap.pacing.step((kilobytes.max(1) as usize).saturating_mul(KILOBYTE));
     call.at().collect(collection);
-    collection == Collection::Full || !call.vm.library.is_incremental.get()
+    call.vm.check_limits()?;
+    Ok(collection == Collection::Full || !call.vm.library.is_incremental.get())
 }
 
 fn replace_pause(call: Call, percentage: i64) -> Value {

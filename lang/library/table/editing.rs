@@ -64,6 +64,7 @@ impl Insert {
             || end - position > LONGEST_MOVE
             || table.metatable().is_some()
             || !table.has_element(end - 1)
+            || !table.may_store(call.vm, Value::integer(end), Value::TRUE)
         {
             return false;
         }

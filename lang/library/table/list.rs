@@ -67,6 +67,9 @@ impl List {
     pub fn set(self, index: i64, value: Value) -> Outcome<()> {
         match self.value.as_table() {
             Some(table) if table.metatable().is_none() || !table.get_integer(index).is_nil() => {
+                if !table.may_store(self.call.vm, index.into(), value) {
+                    self.call.guest()?.find_room(table, index.into(), value)?;
+                }
                 table.set_integer(self.call.vm, index, value);
                 Ok(())
             }

@@ -135,6 +135,9 @@ impl IndexWriter {
         self.integer.enter();
         if !table.has_element(index) {
             self.beyond_array.enter();
+            if !table.may_store(frame.context(), key, value) {
+                site.at(frame).find_room(table, key, value)?;
+            }
         }
         table.set_integer(frame.context(), index, value);
         Ok(())
