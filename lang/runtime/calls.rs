@@ -57,12 +57,9 @@ impl At {
 
     /// Makes a call whose function is the first value.
     fn enter_list(self, call: Results, tail_calls: usize) -> Exit {
-        let mut values = call.to_vec(self.vm);
         let function = call.first.as_function().expect("the list has been resolved");
         let tail_calls = if function.prototype().is_builtin { 0 } else { tail_calls };
-        Arguments::lend(Cell::from_mut(&mut values[1..]).as_slice_of_cells(), |arguments| {
-            self.enter(function, tail_calls, arguments)
-        })
+        call.lend_rest(self.vm, |arguments| self.enter(function, tail_calls, arguments))
     }
 
     #[inline]
@@ -75,7 +72,17 @@ impl At {
     }
 
     /// Puts `__call` metamethods in front of a list until it starts with a function.
+    #[inline(always)]
     fn resolve(self, call: Results) -> Outcome<Results> {
+        if call.first.as_function().is_some() && call.count <= MOST_VALUES {
+            Ok(call)
+        } else {
+            self.resolve_other(call)
+        }
+    }
+
+    #[inline(never)]
+    fn resolve_other(self, call: Results) -> Outcome<Results> {
         let (vm, mut callee, mut front) = (self.vm, call.first, Vec::new());
         while callee.as_function().is_none() {
             let handler = vm.metamethod(callee, Event::Call);

@@ -9,6 +9,7 @@ use crate::values::Value;
 use smallvec::SmallVec;
 use std::{
     cell::{Cell, RefCell},
+    mem::MaybeUninit,
     ptr::NonNull,
 };
 use trufa_pe::{Flat, Trailing, graph, in_interpreter, is_constant, reinterpret};
@@ -17,6 +18,8 @@ use trufa_pe::{Flat, Trailing, graph, in_interpreter, is_constant, reinterpret};
 pub const MOST_VALUES: usize = 1_000_000;
 /// The buffer always has room for the longest list that the parser accepts.
 const LEAST_CAPACITY: usize = 272;
+/// A longer list of arguments is copied to the heap.
+const LONGEST_ON_STACK: usize = 24;
 
 #[derive(Clone, Copy, Flat)]
 pub struct Results {
@@ -37,12 +40,19 @@ pub struct Slots(Trailing<Value>);
 impl Buffer {
     pub fn new() -> Buffer {
         let buffer = Buffer { start: Cell::new(NonNull::dangling()), storage: RefCell::default() };
-        buffer.reserve(LEAST_CAPACITY);
+        buffer.grow(LEAST_CAPACITY);
         buffer
     }
 
     #[inline]
     fn reserve(&self, count: usize) {
+        if count > LEAST_CAPACITY {
+            self.grow(count);
+        }
+    }
+
+    #[inline(never)]
+    fn grow(&self, count: usize) {
         let mut storage = self.storage.borrow_mut();
         if count > storage.len() {
             storage.resize(count, Value::NIL);
@@ -53,7 +63,7 @@ impl Buffer {
     /// Gives back what a long list has left behind.
     pub fn shrink(&self) {
         self.storage.take();
-        self.reserve(LEAST_CAPACITY);
+        self.grow(LEAST_CAPACITY);
     }
 }
 
@@ -78,6 +88,36 @@ impl Results {
         let mut values = SmallVec::with_capacity(self.count);
         (0..self.count).for_each(|index| values.push(self.get(vm, index)));
         values
+    }
+
+    /// Takes all values but the first out of the buffer, and lends them as the arguments of a call.
+    #[inline(always)]
+    pub fn lend_rest<R>(self, vm: &Vm, run: impl FnOnce(Arguments) -> R) -> R {
+        let (mut near, mut far) = ([MaybeUninit::<Value>::uninit(); LONGEST_ON_STACK], Vec::new());
+        let count = self.count.saturating_sub(1);
+        let room = if count <= near.len() {
+            &mut near[..]
+        } else {
+            far.reserve_exact(count);
+            far.spare_capacity_mut()
+        };
+        // SAFETY: the buffer has so many values after the first, and there is room for them.
+        let cells = unsafe {
+            room.as_mut_ptr().copy_from_nonoverlapping(Results::slots(vm).0.address(1) as *const _, count);
+            Cell::from_mut(room[..count].assume_init_mut()).as_slice_of_cells()
+        };
+        Arguments::lend(cells, run)
+    }
+
+    /// Writes arguments to the start of the buffer.
+    ///
+    /// # Safety
+    /// The buffer has room for them.
+    #[inline(always)]
+    unsafe fn put(vm: &Vm, arguments: Arguments) {
+        let start = Results::slots(vm).0.address(0) as *mut Value;
+        // SAFETY: as the caller promises, and arguments are never in the buffer.
+        unsafe { start.copy_from_nonoverlapping(arguments.cells().as_ptr().cast(), arguments.count()) };
     }
 }
 
@@ -129,12 +169,15 @@ impl Results {
         let Some(first) = front.get(0) else { return self };
         let count = front.count() + self.count;
         vm.results.reserve(count);
-        // SAFETY: there is room for the count. Going backwards, each value is read before it is overwritten.
+        // SAFETY: there is room for the count.
         unsafe {
-            (0..self.count)
-                .rev()
-                .for_each(|index| Results::slots(vm).0.set(front.count() + index, self.get(vm, index)));
-            front.cells().iter().enumerate().for_each(|(index, cell)| Results::slots(vm).0.set(index, cell.get()));
+            let slots = &Results::slots(vm).0;
+            if self.count > 0 {
+                (slots.address(front.count() + 1) as *mut Value)
+                    .copy_from(slots.address(1) as *const _, self.count - 1);
+                slots.set(front.count(), self.first);
+            }
+            Results::put(vm, front);
         }
         Results { first, count }
     }
@@ -163,7 +206,11 @@ impl Results {
     /// The arguments after the first so many.
     #[boundary(writes(Buffer, Slots))]
     pub fn of_arguments_from(vm: &Vm, arguments: Arguments, skipped: usize) -> Results {
-        Results::of(vm, arguments.skip(skipped).cells().iter().map(Cell::get))
+        let arguments = arguments.skip(skipped);
+        vm.results.reserve(arguments.count());
+        // SAFETY: there is room for the count.
+        unsafe { Results::put(vm, arguments) };
+        Results { first: arguments.get(0).unwrap_or_default(), count: arguments.count() }
     }
 
     /// The arguments as a list.

@@ -133,7 +133,10 @@ fn bytes(call: Attempt) -> Outcome<Results> {
     if count >= MOST_VALUES {
         return Err(call.error("stack overflow (string slice too long)"));
     }
-    Ok(Results::of(call.vm, string.bytes().iter().skip(start).take(count).map(|byte| i64::from(*byte).into())))
+    Ok(Results::of(
+        call.vm,
+        string.bytes()[start.min(string.length())..][..count].iter().map(|byte| i64::from(*byte).into()),
+    ))
 }
 
 #[derive(Debug, Default)]
