@@ -1,7 +1,7 @@
 //! A string under construction, which may outgrow the memory or the time. Each step looks at both limits.
 
 use super::prelude::*;
-use crate::text::STRIDE;
+use crate::text::{STRIDE, abandon};
 
 /// More memory than this becomes the string's own.
 const LARGEST_SPARE: usize = 1 << 18;
@@ -113,6 +113,8 @@ impl Drop for Builder {
         if self.bytes.capacity() <= LARGEST_SPARE {
             self.bytes.clear();
             self.vm.library.spare_text.set(std::mem::take(&mut self.bytes));
+        } else if self.vm.halt().is_some() {
+            abandon(std::mem::take(&mut self.bytes));
         }
     }
 }

@@ -211,6 +211,7 @@ impl Stream {
             }
             let count = end.unwrap_or(bytes.len());
             if !permits(gathered.len() + count) {
+                crate::text::abandon(gathered);
                 return Err(io::ErrorKind::OutOfMemory.into());
             }
             try_extend(&mut gathered, &bytes[..count])?;

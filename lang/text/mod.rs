@@ -24,6 +24,15 @@ pub trait Watch: Flat {
     fn is_over(self) -> bool;
 }
 
+/// Frees what a routine that gives up has gathered. A gigabyte takes 70 ms, so another thread frees what is large.
+#[cold]
+pub fn abandon<T: Send + 'static>(buffer: Vec<T>) {
+    const LARGEST_FREED_AT_ONCE: usize = 16 << 20;
+    if size_of_val(&*buffer) > LARGEST_FREED_AT_ONCE {
+        _ = std::thread::Builder::new().name("trufa-free".into()).spawn(move || drop(buffer));
+    }
+}
+
 /// A watch that says always the same.
 #[cfg(test)]
 #[graph]

@@ -60,6 +60,7 @@ impl Safepoint {
 
     /// A request that races with this is still seen at back edges, and at entries after the next change of stack or
     /// the next request.
+    #[inline]
     pub(crate) fn replace_stack_limit(&self, limit: usize) -> usize {
         self.trigger.store(limit, Relaxed);
         if self.is_requested() {

@@ -101,7 +101,11 @@ impl Pattern {
         let mut parser = Parser::new(&source[usize::from(is_anchored)..]);
         items.try_reserve_exact(source.len() + 1).ok()?;
         while items.last().is_none_or(|last| !matches!(last.action, Action::Accept | Action::Malformed)) {
-            items.push(Some(parser.next_item()).filter(|_| !watch.is_over())?);
+            if watch.is_over() {
+                super::abandon(items);
+                return None;
+            }
+            items.push(parser.next_item());
         }
 
         // An attempt that is skipped might have been too deep, so such a pattern takes no short cuts.

@@ -5,7 +5,7 @@ use super::{LONGEST_SHORT, Str, View, interner::Interner};
 use crate::{
     heap::{Collection, Gc, Heap},
     runtime::Vm,
-    text::{STRIDE, Watch},
+    text::{STRIDE, Watch, abandon},
     values::{Number, Value},
 };
 use smallvec::SmallVec;
@@ -179,7 +179,10 @@ impl Strings {
         }
         let (mut bytes, capacity) = (Vec::new(), length.checked_add(spare)?);
         self.heap.has_room(capacity).then(|| bytes.try_reserve_exact(capacity).ok())??;
-        self.extend(&mut bytes, pieces)?;
+        if self.extend(&mut bytes, pieces).is_none() {
+            abandon(bytes);
+            return None;
+        }
         Some(View::of(self.heap, bytes))
     }
 

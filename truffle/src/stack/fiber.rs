@@ -30,7 +30,7 @@ impl Fiber {
     }
 
     /// Runs it until it suspends or returns. Says whether it has suspended.
-    #[inline]
+    #[inline(always)]
     pub fn resume(&self, runtime: &Runtime) -> bool {
         let mut coroutine = self.coroutine.borrow_mut();
         self.swap_stack(runtime);
@@ -53,6 +53,7 @@ impl Fiber {
         unsafe { &*self.yielder.get().expect("the fiber is running") }.suspend(());
     }
 
+    #[inline(always)]
     fn swap_stack(&self, runtime: &Runtime) {
         let ((limit, depth, is_overdrawn), stacks) = (self.other_stack.get(), &runtime.stacks);
         let limit = runtime.safepoint.replace_stack_limit(limit);

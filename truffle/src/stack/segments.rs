@@ -50,11 +50,13 @@ impl Segment {
 // entry polls, and what runs between two polls stays within the headroom.
 unsafe impl Stack for Segment {
     /// Staggered, so that the tops of many stacks do not compete for one cache set.
+    #[inline]
     fn base(&self) -> StackPointer {
         StackPointer::new(self.0 + SEGMENT_BYTES - self.0 / SEGMENT_BYTES % 8 * 128)
             .expect("mapped memory is not at zero")
     }
 
+    #[inline]
     fn limit(&self) -> StackPointer {
         StackPointer::new(self.0).expect("mapped memory is not at zero")
     }

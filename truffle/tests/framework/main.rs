@@ -8,6 +8,7 @@ mod bytecode;
 mod assumptions;
 mod dispatch;
 mod fibers;
+mod kernels;
 mod profiles;
 mod specialization;
 mod stacks;
