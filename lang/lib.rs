@@ -65,3 +65,7 @@ pub use trufa_macros::{FromLua, Trace};
 pub mod state {
     pub use crate::{GcGenParams, GcIncParams, GcMode, Lua, LuaOptions, WeakLua};
 }
+
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/repl.md"))]
+struct Manual;

@@ -1,6 +1,7 @@
 //! The command line: that of the reference's `lua`, and options for the compiler.
 
 mod diagnostic;
+mod host;
 mod invocation;
 mod profiler;
 mod prompt;
@@ -59,7 +60,7 @@ fn run(invocation: Invocation) -> ! {
     let owner = Settings { ignores_environment: invocation.ignores_environment, ..invocation.settings.clone() }
         .open(StdLib::ALL);
     let vm = owner.vm();
-    vm.shutdown.farewell.set(Some(if invocation.shows_statistics { show_statistics } else { |_| finish_profile() }));
+    vm.shutdown.farewell.set(Some(if invocation.shows_statistics { show_statistics } else { finish_profile }));
     if let Err(problem) = start_tools(vm, &invocation) {
         fail(&problem);
     }
@@ -99,8 +100,9 @@ fn start_tools(vm: &'static Vm, invocation: &Invocation) -> Result<(), String> {
 }
 
 /// Writes the report, unless that has been done.
-fn finish_profile() {
+fn finish_profile(vm: &Vm) {
     if let Some(Err(problem)) = PROFILER.take().map(Profiler::finish) {
+        vm.streams.flush_all();
         fail(&problem);
     }
 }
@@ -111,6 +113,6 @@ fn fail(problem: &str) -> ! {
 }
 
 fn show_statistics(vm: &Vm) {
-    finish_profile();
+    finish_profile(vm);
     _ = writeln!(stderr(), "{}collections: {}", vm.runtime.statistics(), vm.heap.pacing.collections());
 }

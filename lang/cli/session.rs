@@ -118,7 +118,7 @@ impl Session {
 
     /// A profile covers what has run before, and not the wait for input.
     fn converse(self) -> Outcome<()> {
-        super::finish_profile();
+        super::finish_profile(self.at.vm);
         repl::converse(self)
     }
 

@@ -6,8 +6,8 @@ use tempfile::{TempDir, tempdir};
 use vt100::Color;
 
 const UP: &str = "\x1b[A";
-const CTRL_C: &str = "\x03";
-const CTRL_D: &str = "\x04";
+pub const CTRL_C: &str = "\x03";
+pub const CTRL_D: &str = "\x04";
 const CTRL_R: &str = "\x12";
 
 fn start(options: &[&str]) -> (Terminal, TempDir) {
@@ -30,7 +30,7 @@ fn shows(repl: &mut Terminal, line: &str, parts: &[&str]) {
 }
 
 /// Tab makes the line longer by this much. The line is then dropped.
-fn completes(repl: &mut Terminal, typed: &str, added: &str) {
+pub fn completes(repl: &mut Terminal, typed: &str, added: &str) {
     repl.edit(&format!("{typed}\t"), &format!("> {typed}{added}"));
     repl.press(CTRL_C, 1);
 }

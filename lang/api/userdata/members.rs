@@ -38,6 +38,16 @@ pub fn install(
     }
 }
 
+/// If the metamethod is one of these, gives its tables of names, and the metamethod that it falls back on.
+#[cfg(feature = "cli")]
+pub fn members_behind(vm: &Vm, metamethod: Raw) -> Option<(Vec<Gc<RawTable>>, Raw)> {
+    let function = metamethod.as_function().filter(|function| function.prototype().is_builtin)?;
+    let upvalue = |index: usize| function.cells().get(index).map_or(Raw::NIL, |cell| cell.get().value());
+    let hidden = |index| upvalue(index).as_userdata().filter(|holder| holder.data::<()>().is_some());
+    let tables = [Some(hidden(ACCESSORS)?), hidden(METHODS)].into_iter().flatten().map(|holder| holder.attachments(vm));
+    Some((tables.collect(), upvalue(FALLBACK)))
+}
+
 #[derive(Debug, Default)]
 struct Member<const WRITES: bool> {
     is_field: ConditionProfile,

@@ -11,6 +11,8 @@ pub use any::{AnyUserData, UserDataMetatable, UserDataOwned};
 pub(crate) use cell::HostCell;
 pub use cell::{UserDataRef, UserDataRefMut};
 pub(super) use class::Classes;
+#[cfg(feature = "cli")]
+pub(crate) use members::members_behind;
 pub use methods::{MetaMethod, UserDataFields, UserDataMethods};
 pub use registry::UserDataRegistry;
 

@@ -78,23 +78,23 @@ struct Code {
 
 pub struct Recorder {
     start: Instant,
-    recording: RefCell<Recording>,
+    /// There is none once it has been handed over.
+    recording: RefCell<Option<Recording>>,
 }
 
 impl Recorder {
     pub fn new() -> Recorder {
-        Recorder { start: Instant::now(), recording: RefCell::default() }
+        Recorder { start: Instant::now(), recording: Some(Recording::default()).into() }
     }
 
-    /// Whatever it is told afterwards is lost.
     pub fn finish(&self) -> Recording {
-        let mut recording = self.recording.take();
+        let mut recording = self.recording.take().unwrap_or_default();
         recording.length = self.start.elapsed();
         recording
     }
 
     pub fn listen(&self, event: &Event) {
-        let recording = &mut *self.recording.borrow_mut();
+        let Some(recording) = &mut *self.recording.borrow_mut() else { return };
         if let Some((place, note)) = Note::of(event, &recording.places) {
             if note.is_deoptimization() {
                 self.log(recording, Kind::Deoptimization, place, Duration::ZERO);
@@ -123,7 +123,8 @@ impl Recorder {
 
 impl Sampler for Recorder {
     fn sample(&self, at: At, moment: Moment) {
-        let (recording, ticks, started) = (&mut *self.recording.borrow_mut(), timer::take_ticks(), Instant::now());
+        let Some(recording) = &mut *self.recording.borrow_mut() else { return };
+        let (ticks, started) = (timer::take_ticks(), Instant::now());
         if ticks.is_empty() && recording.compiling == 0 {
             return;
         }
@@ -146,11 +147,12 @@ impl Sampler for Recorder {
     }
 
     fn place(&self, site: &Site, caller: Place) -> Place {
-        self.recording.borrow_mut().places.of_site(caller, site)
+        self.recording.borrow_mut().as_mut().map_or(NOWHERE, |recording| recording.places.of_site(caller, site))
     }
 
     fn note_collection(&self, at: At, collection: Collection, time: Duration) {
-        let (recording, ticks) = (&mut *self.recording.borrow_mut(), timer::take_ticks());
+        let Some(recording) = &mut *self.recording.borrow_mut() else { return };
+        let ticks = timer::take_ticks();
         if !ticks.is_empty() {
             let (stack, _) = recording.walk(at);
             recording.count_in(stack, Routine::Collector, Activity::Collector, periods(&ticks));
@@ -160,7 +162,7 @@ impl Sampler for Recorder {
     }
 
     fn note_megamorphic(&self, site: &Site, cache: Cache) {
-        let recording = &mut *self.recording.borrow_mut();
+        let Some(recording) = &mut *self.recording.borrow_mut() else { return };
         let place = recording.places.of_site(NOWHERE, site);
         recording.note(place, Note::megamorphic(site, cache));
     }

@@ -10,7 +10,8 @@ use std::{
 };
 use trufa_truffle::Place;
 
-pub const PERIOD: Duration = Duration::from_millis(1);
+/// In a virtual machine a tick costs some 25 µs, which is most of what sampling costs.
+pub const PERIOD: Duration = Duration::from_millis(2);
 /// Ticks beyond so many between two samples count as the last of them.
 const MOST_WAITING: usize = 64;
 

@@ -54,7 +54,7 @@ impl Repl {
             ".help" => self.help(),
             ".load" => self.load(argument.trim_end())?,
             ".time" => self.time(chunks)?,
-            ".ast" => self.print(&outline::of(self.function(chunks)?.target.tree(), terminal::width(stdout()))),
+            ".ast" => self.outline(self.function(chunks)?),
             ".asm" => self.list(self.function(chunks)?)?,
             _ => chunks.iter().try_for_each(|chunk| self.show(self.evaluate(chunk)?))?,
         }
@@ -82,6 +82,11 @@ impl Repl {
         let [compilations, collections] = [0, 1].map(|index| after[index] - before[index]);
         self.print(&format!("time: {time:.2?}, compilations: {compilations}, collections: {collections}"));
         Ok(())
+    }
+
+    fn outline(self, function: Gc<Prototype>) {
+        let outline = || outline::of(function.target.tree(), terminal::width(stdout()));
+        self.print(&self.session.at.vm.runtime.on_large_stack(outline));
     }
 
     fn list(self, function: Gc<Prototype>) -> Outcome<()> {

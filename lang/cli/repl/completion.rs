@@ -2,13 +2,14 @@
 
 use super::{locals::Locals, pretty::name};
 use crate::{
+    api::userdata::members_behind,
     heap::Gc,
     runtime::{Event, Vm},
     syntax::spans::{self, Class},
     tables::Table,
     values::Value,
 };
-use std::{collections::BTreeSet, iter::successors, path::PathBuf};
+use std::{collections::BTreeSet, path::PathBuf};
 
 const KEYWORDS: &str =
     "and break do else elseif end false for function goto if in local nil not or repeat return then true until while";
@@ -92,13 +93,17 @@ impl Completion {
     }
 
     fn get(self, object: Value, key: Value) -> Option<Value> {
-        self.tables(object).map(|table| table.raw_get(self.vm, key)).find(|value| !value.is_nil())
+        self.tables(object, Event::Index)
+            .into_iter()
+            .map(|table| table.raw_get(self.vm, key))
+            .find(|value| !value.is_nil())
     }
 
     fn members(self, object: Value, are_methods: bool) -> Vec<String> {
         let is_callable =
             |value: Value| value.as_function().is_some() || !self.vm.metamethod(value, Event::Call).is_nil();
-        let entries = self.tables(object).flat_map(|table| table.get().entries());
+        let tables = [Event::Index, Event::NewIndex].into_iter().flat_map(|event| self.tables(object, event));
+        let entries = tables.flat_map(|table| table.get().entries());
         entries
             .filter(|(_, value)| !are_methods || is_callable(*value))
             .filter_map(|(key, _)| name(key))
@@ -106,10 +111,17 @@ impl Completion {
             .collect()
     }
 
-    /// Those in which an index of the object looks.
-    fn tables(self, object: Value) -> impl Iterator<Item = Gc<Table>> {
-        let next = move |object: &Value| Some(self.vm.metamethod(*object, Event::Index)).filter(|next| !next.is_nil());
-        successors(Some(object), next).take(LONGEST_CHAIN).filter_map(Value::as_table)
+    /// Those in which reading or writing a field of the object looks. A host's type lists its members in some.
+    fn tables(self, mut object: Value, event: Event) -> Vec<Gc<Table>> {
+        let mut tables = Vec::new();
+        for _ in 0..LONGEST_CHAIN {
+            tables.extend(object.as_table());
+            let handler = self.vm.metamethod(object, event);
+            let (members, next) = members_behind(self.vm, handler).unwrap_or((Vec::new(), handler));
+            tables.extend(members);
+            object = next;
+        }
+        tables
     }
 
     /// Those that are loaded or preloaded, and those on `package.path` in the package that `start` names.

@@ -5,6 +5,9 @@ use crate::syntax::{self, SyntaxError};
 /// Nobody types a form feed, so an error's report can tell this from a `return` that was typed.
 pub const EXPRESSION_PREFIX: &str = "return\x0c";
 
+/// Longer text is one chunk, since splitting it takes quadratic time.
+const MOST_SPLIT_LINES: usize = 100;
+
 #[derive(Debug, PartialEq)]
 pub enum Reading {
     /// To be run in order. If the text is wrong, it is one chunk, whose loading will say why.
@@ -33,6 +36,9 @@ pub fn read(text: &str) -> Reading {
 
 /// The entries that the lines would be if they were typed one by one, provided that all are valid.
 fn split(text: &str) -> Option<Vec<String>> {
+    if text.lines().nth(MOST_SPLIT_LINES).is_some() {
+        return None;
+    }
     let (mut chunks, mut pending) = (Vec::new(), String::new());
     for line in text.lines() {
         pending += line;

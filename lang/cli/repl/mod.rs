@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     heap::Gc,
-    runtime::{Outcome, Request, Results},
+    runtime::{Halt, Outcome, Request, Results, Unwind, Vm},
     values::Value,
 };
 use editor::{Editor, Input};
@@ -39,10 +39,18 @@ pub fn converse(session: Session) -> Outcome<()> {
         session.at.keeping(&locals.roots(), |at| {
             let repl = Repl { session: session.under(at), locals };
             while repl.turn(&mut editor).is_continue() {}
+            if has_panicked(vm) {
+                return Err(Unwind);
+            }
             repl.renew();
+            Ok(())
         })
-    });
-    Ok(())
+    })
+}
+
+/// The panic of a host's function ends the REPL, and goes on in the host.
+fn has_panicked(vm: &Vm) -> bool {
+    vm.halt() == Some(Halt::Panic)
 }
 
 #[derive(Clone, Copy)]
@@ -65,7 +73,11 @@ impl Repl {
                 Input::End => return ControlFlow::Break(()),
             }
             let (command, argument) = commands::split(&typed);
-            let chunks = match if commands::takes_code(command) { entry::read(argument) } else { Reading::NOTHING } {
+            let chunks = match if commands::takes_code(command) {
+                vm.runtime.on_large_stack(|| entry::read(argument))
+            } else {
+                Reading::NOTHING
+            } {
                 Reading::Chunks(chunks) => chunks,
                 Reading::Unfinished => {
                     typed.push('\n');
@@ -75,6 +87,9 @@ impl Repl {
             editor.remember(&typed);
             self.renew();
             return self.perform(command, argument, &chunks).unwrap_or_else(|_| {
+                if has_panicked(vm) {
+                    return ControlFlow::Break(());
+                }
                 editor.start_line();
                 self.session.report(&[]);
                 ControlFlow::Continue(())

@@ -12,7 +12,7 @@ use crate::syntax::ast::Line;
 use listing::Listing;
 use std::{
     cmp::Reverse,
-    fmt::{Display, Formatter, Result, Write, from_fn},
+    fmt::{Display, Formatter, Result, from_fn},
 };
 
 const MOST_LINES: usize = 10;
@@ -95,11 +95,15 @@ struct Escaped<'a>(&'a str);
 
 impl Display for Escaped<'_> {
     fn fmt(&self, out: &mut Formatter) -> Result {
-        self.0.chars().try_for_each(|character| match character {
-            '&' | '<' | '>' | '"' | '\'' => write!(out, "&#{};", u32::from(character)),
-            _ if character.is_control() && character != '\t' => out.write_char(char::REPLACEMENT_CHARACTER),
-            _ => out.write_char(character),
-        })
+        let is_special =
+            |each: char| matches!(each, '&' | '<' | '>' | '"' | '\'') || (each.is_control() && each != '\t');
+        let mut rest = self.0;
+        while let Some((index, special)) = rest.char_indices().find(|(_, each)| is_special(*each)) {
+            let shown = if special.is_control() { char::REPLACEMENT_CHARACTER } else { special };
+            write!(out, "{}&#{};", &rest[..index], u32::from(shown))?;
+            rest = &rest[index + special.len_utf8()..];
+        }
+        out.write_str(rest)
     }
 }
 
