@@ -72,11 +72,16 @@ impl Builder {
     /// Appends a string or a number, and says whether the value was one.
     #[inline(always)]
     pub fn push_value(&mut self, value: Value) -> Outcome<bool> {
-        match (value.as_string(), value.as_number()) {
-            (Some(string), _) => self.push(string.bytes())?,
-            (_, Some(number)) => number.write(self.room(0)?),
-            _ => return Ok(false),
+        match value.as_string() {
+            Some(string) => self.push(string.bytes()).map(|()| true),
+            None => self.push_number(value),
         }
+    }
+
+    #[inline(never)]
+    fn push_number(&mut self, value: Value) -> Outcome<bool> {
+        let Some(number) = value.as_number() else { return Ok(false) };
+        number.write(self.room(0)?);
         Ok(true)
     }
 

@@ -2,7 +2,7 @@
 //!
 //! A message handler runs where the error is raised, before any frame is left, so raising may run guest code.
 
-use super::{At, Event, Guard, Results, Site, Vm};
+use super::{At, Event, Guard, Level, Results, Site, Vm};
 use crate::values::{Coroutine, Value};
 use std::{cell::Cell, fmt::Display};
 use trufa_pe::{Flat, graph};
@@ -112,15 +112,24 @@ impl At {
     /// As `complain`.
     #[cold]
     pub fn raise(self, message: impl Display) -> Unwind {
-        let is_stripped = self.levels().next().is_some_and(|level| level.site.is_stripped());
-        let position = if is_stripped { "?:-1: ".into() } else { self.position(0) };
-        self.throw(self.vm.string(format!("{position}{message}")).into())
+        self.throw_from(0, |level| {
+            let is_stripped = level.is_some_and(|level| level.site.is_stripped());
+            let position = if is_stripped { "?:-1: ".into() } else { Level::position_of(level) };
+            Ok(self.vm.string(format!("{position}{message}")).into())
+        })
     }
 
     /// A built-in function's error, which has the position of its caller.
     #[cold]
     pub fn blame_caller(self, message: impl Display) -> Unwind {
-        self.throw(self.vm.string(format!("{}{message}", self.position(1))).into())
+        self.throw_from(1, |level| Ok(self.vm.string(format!("{}{message}", Level::position_of(level))).into()))
+    }
+
+    /// Raises what `compose` makes of a level. A walk rebuilds compiled frames, so the same one looks for a `pcall`.
+    pub fn throw_from(self, level: usize, compose: impl FnOnce(Option<Level>) -> Outcome) -> Unwind {
+        let mut levels = self.levels();
+        let Ok(error) = compose(levels.nth(level)) else { return Unwind };
+        if levels.would_catch() { self.vm.unwind(Cause::Error, error) } else { self.throw(error) }
     }
 
     /// `attempt to ACTION a TYPE value`. If the value is that operand of the running function's site, it is named.

@@ -108,7 +108,9 @@ impl Site {
     /// The frame's function is about to return.
     #[inline(always)]
     pub fn leave(&self, frame: Frame, results: Results) -> Outcome<Results> {
-        if is_unhooked(frame) { Ok(results) } else { self.at(frame).hook_return(results) }
+        // Whole results would pass through memory on both ways, and reading them back stalls the processor.
+        let Results { first, count } = results;
+        Ok(Results { first: if is_unhooked(frame) { first } else { self.at(frame).hook_return(first, count)? }, count })
     }
 }
 
@@ -160,16 +162,16 @@ impl At {
 
     #[boundary(runs_guest)]
     #[cold]
-    fn hook_return(self, results: Results) -> Outcome<Results> {
-        let Some(hook) = self.active_hook() else { return Ok(results) };
+    fn hook_return(self, first: Value, count: usize) -> Outcome {
+        let Some(hook) = self.active_hook() else { return Ok(first) };
         hook.last_line.set(self.levels().nth(1).map_or(0, |caller| caller.site.line));
         if !hook.settings().returns {
-            return Ok(results);
+            return Ok(first);
         }
-        let mut values = results.to_vec(self.vm);
+        let mut values = Results { first, count }.to_vec(self.vm);
         let cells = Cell::from_mut(&mut values[..]).as_slice_of_cells();
         self.call_hook(&self.vm.hidden_sites.return_hook, cells, "return", Value::NIL)?;
-        Ok(Results::of(self.vm, values))
+        Ok(Results::of(self.vm, values).first)
     }
 }
 

@@ -7,6 +7,8 @@ use trufa_truffle::Walker;
 /// The levels of one stack, innermost first.
 pub struct Levels {
     walker: Walker<Lua>,
+    /// The first that has been passed.
+    guard: Guard,
 }
 
 /// A call that is under way.
@@ -30,7 +32,13 @@ pub enum Transfer {
 
 impl Levels {
     pub fn of(top: Activation) -> Levels {
-        Levels { walker: top.walk() }
+        Levels { walker: top.walk(), guard: Guard::None }
+    }
+
+    /// Whether an error at the top of the stack would be caught, with no handler.
+    pub fn would_catch(mut self) -> bool {
+        while self.guard == Guard::None && self.next().is_some() {}
+        self.guard == Guard::Catches
     }
 
     /// Makes writes to the current level's frame count, which deoptimizes it.
@@ -52,6 +60,7 @@ impl Iterator for Levels {
         loop {
             let frame = self.walker.advance()?;
             let (site, callee, hidden) = (frame.site(), frame.callee(), &frame.context().hidden_sites);
+            self.guard = if self.guard == Guard::None { site.guard } else { self.guard };
             is_unwound &= site.guard == Guard::None;
             let is = |other: &Site| std::ptr::eq(site, other);
             match site.role {
@@ -82,6 +91,10 @@ impl Level {
         Some(self.site.line).filter(|line| *line != 0 && !self.site.is_stripped())
     }
 
+    pub fn position_of(level: Option<Level>) -> String {
+        level.map(|level| level.position()).unwrap_or_default()
+    }
+
     /// `chunk:line: `, or nothing outside Lua code or if it is stripped.
     pub fn position(&self) -> String {
         if self.site.role == Role::Lua && !self.site.is_stripped() {
@@ -100,6 +113,6 @@ impl At {
 
     /// What an error message starts with, to blame this level.
     pub fn position(self, level: usize) -> String {
-        self.levels().nth(level).map(|level| level.position()).unwrap_or_default()
+        Level::position_of(self.levels().nth(level))
     }
 }

@@ -3,7 +3,7 @@
 use crate::{
     library::prelude::*,
     nodes::calls::CallSite,
-    runtime::{Arguments, At, DEEPEST_NATIVE, Guard},
+    runtime::{Arguments, At, DEEPEST_NATIVE, Guard, Level},
 };
 use trufa_truffle::{BranchProfile, ValueProfile};
 
@@ -23,10 +23,10 @@ fn error(call: Call) -> Outcome<Results> {
 #[boundary(runs_guest, cold)]
 fn throw_from(at: At, error: Value, level: i64) -> Unwind {
     let Some(message) = error.as_string().filter(|_| level > 0) else { return at.throw(error) };
-    match at.vm.strings.try_join(&[at.position(level as usize).as_bytes(), message.bytes()]) {
-        Some(message) => at.throw(message.into()),
-        None => at.vm.out_of_memory(),
-    }
+    at.throw_from(level as usize, |level| {
+        let message = at.vm.strings.try_join(&[Level::position_of(level).as_bytes(), message.bytes()]);
+        message.map(Value::string).ok_or_else(|| at.vm.out_of_memory())
+    })
 }
 
 #[derive(Debug, Default)]

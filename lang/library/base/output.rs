@@ -21,9 +21,10 @@ fn print(call: Call) -> Outcome<Results> {
 
 /// Every piece is checked first, so that no warning is left unfinished.
 fn warn(call: Call) -> Outcome<Results> {
-    let pieces: Vec<_> = (1..=call.count().max(1)).map(|position| call.string(position)).collect::<Outcome<_>>()?;
-    for (index, piece) in pieces.iter().enumerate() {
-        call.at().warn(before_zero(piece.bytes()), index + 1 < pieces.len());
+    let count = call.count().max(1);
+    (1..count + 1).try_for_each(|position| call.string(position).map(drop))?;
+    for position in 1..count + 1 {
+        call.at().warn(before_zero(call.string(position)?.bytes()), position < count);
     }
     Ok(Results::NONE)
 }

@@ -8,20 +8,25 @@ const LONGEST_WRITE: usize = 1 << 20;
 
 /// Writes the arguments from `first` on. Unlike `tostring`, it adds no `.0` to a whole float.
 pub fn write(call: Call, file: File, first: usize) -> Outcome<Results> {
-    let (mut result, mut text, stream) = (Ok(()), Builder::new(call.vm), file.stream());
-    for position in first..=call.count() {
-        let bytes = match call.get(position).as_number() {
-            Some(number) => {
-                let numeral = text.room(0)?;
-                numeral.clear();
-                number.write(numeral);
-                numeral.strip_suffix(b".0").unwrap_or(numeral)
-            }
-            None => call.string(position)?.bytes(),
-        };
+    let (mut result, stream) = (Ok(()), file.stream());
+    let mut put = |bytes: &[u8]| {
         for part in bytes.chunks(LONGEST_WRITE) {
             call.vm.check_limits()?;
-            result = result.and_then(|()| stream.borrow_mut().write(part));
+            if result.is_ok() {
+                result = stream.borrow_mut().write(part);
+            }
+        }
+        Ok(())
+    };
+    for position in first..call.count() + 1 {
+        match call.get(position).as_number() {
+            Some(Number::Integer(integer)) => put(itoa::Buffer::new().format(integer).as_bytes())?,
+            Some(float) => {
+                let mut text = Builder::new(call.vm);
+                float.write(text.room(0)?);
+                put(text.bytes().strip_suffix(b".0").unwrap_or(text.bytes()))?;
+            }
+            None => put(call.string(position)?.bytes())?,
         }
     }
     call.report(&[], result.map(|()| file.value()))

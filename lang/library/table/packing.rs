@@ -125,15 +125,20 @@ fn concatenate(call: Attempt) -> Outcome<Results> {
     let (first, last, mut text) = (call.integer_or(3, 1)?, call.integer_or(4, length)?, Builder::new(call.vm));
     // A separator that is a number is written anew each time, since its string would not outlive a metamethod.
     let separator = call.get(2);
-    for index in first..=last {
-        let value = list.get(index)?;
+    let (mut index, plain) = (first, list.plain());
+    while index <= last {
+        let value = if let Some(table) = plain { table.get_integer(index) } else { list.get(index)? };
         if !text.push_value(value)? {
             let found = value.type_name();
             return Err(call.error(format_args!("invalid value ({found}) at index {index} in table for 'concat'")));
         }
-        if index < last {
+        if index == last {
+            break;
+        }
+        if !separator.is_nil() {
             text.push_value(separator)?;
         }
+        index += 1;
     }
     text.finish()
 }

@@ -129,15 +129,16 @@ pub(super) fn link_choices(items: &mut [Item]) {
 }
 
 /// A pattern without its anchor.
-pub(super) struct Parser<'a> {
+pub(super) struct Parser<'a, W> {
     rest: &'a [u8],
+    watch: W,
     pub captures: Vec<Capture>,
     pub fault: Option<PatternError>,
 }
 
-impl Parser<'_> {
-    pub fn new(source: &[u8]) -> Parser<'_> {
-        Parser { rest: source, captures: Vec::new(), fault: None }
+impl<W: Watch> Parser<'_, W> {
+    pub fn new(source: &[u8], watch: W) -> Parser<'_, W> {
+        Parser { rest: source, watch, captures: Vec::new(), fault: None }
     }
 
     /// The last is `Accept` or `Malformed`.
@@ -205,7 +206,7 @@ impl Parser<'_> {
     }
 
     fn bracketed(&mut self) -> Result<ByteSet, PatternError> {
-        let (set, rest) = ByteSet::bracketed(self.rest)?;
+        let (set, rest) = ByteSet::bracketed(self.rest, self.watch)?;
         self.rest = rest;
         Ok(set)
     }

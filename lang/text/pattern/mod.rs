@@ -98,14 +98,14 @@ impl Pattern {
     /// A leading `^` anchors it. It gives nothing if the memory or the time runs out.
     pub fn new(source: &[u8], watch: impl Watch) -> Option<Pattern> {
         let (is_anchored, mut items) = (source.starts_with(b"^"), Vec::<Item>::new());
-        let mut parser = Parser::new(&source[usize::from(is_anchored)..]);
+        let mut parser = Parser::new(&source[usize::from(is_anchored)..], watch);
         items.try_reserve_exact(source.len() + 1).ok()?;
         while items.last().is_none_or(|last| !matches!(last.action, Action::Accept | Action::Malformed)) {
+            items.push(parser.next_item());
             if watch.is_over() {
                 super::abandon(items);
                 return None;
             }
-            items.push(parser.next_item());
         }
 
         // An attempt that is skipped might have been too deep, so such a pattern takes no short cuts.

@@ -1,6 +1,6 @@
 //! Sets of bytes, and the classes and brackets that denote them.
 
-use super::super::is_space;
+use super::super::{Watch, is_space};
 use super::PatternError;
 use trufa_pe::{graph, in_interpreter, is_constant};
 
@@ -87,14 +87,15 @@ impl ByteSet {
     }
 
     /// Reads a set from just after its `[`, and returns it with what follows its `]`.
-    pub fn bracketed(source: &[u8]) -> Result<(Self, &[u8]), PatternError> {
+    pub fn bracketed(source: &[u8], watch: impl Watch) -> Result<(Self, &[u8]), PatternError> {
         let (negated, source) = source.strip_prefix(b"^").map_or((false, source), |rest| (true, rest));
-        let close = closing_bracket(source).ok_or(PatternError::UnclosedSet)?;
+        let close = closing_bracket(source, watch).ok_or(PatternError::UnclosedSet)?;
         let mut set = Self::EMPTY;
         let mut members = &source[..close];
         loop {
             let (member, rest) = match *members {
                 [] => break,
+                _ if watch.is_over() => break,
                 [b'%', letter, ref rest @ ..] => (Self::class(letter).unwrap_or_else(|| Self::single(letter)), rest),
                 // In `[a-%%]` the range takes the first `%`, and the reference lets the second escape the bracket.
                 [b'%'] => (Self::single(b']'), &[][..]),
@@ -127,10 +128,10 @@ impl ByteSet {
 }
 
 /// A set has at least one member, so a `]` that comes first does not close it.
-fn closing_bracket(source: &[u8]) -> Option<usize> {
+fn closing_bracket(source: &[u8], watch: impl Watch) -> Option<usize> {
     let mut index = 0;
     loop {
-        match source.get(index)? {
+        match source.get(index).filter(|_| !watch.is_over())? {
             b']' if index > 0 => return Some(index),
             b'%' => index += 2,
             _ => index += 1,
