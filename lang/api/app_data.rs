@@ -29,10 +29,10 @@ impl AppData {
 }
 
 /// A borrow of app data. With the `send` feature, other threads wait for the state while it lasts.
-pub struct AppDataRef<'a, T>(Ref<'a, T>, #[expect(dead_code, reason = "it is held")] Locked<'a>);
+pub struct AppDataRef<'a, T>(Ref<'a, T>, #[allow(dead_code, reason = "it is held")] Locked<'a>);
 
 /// A mutable borrow of app data. With the `send` feature, other threads wait for the state while it lasts.
-pub struct AppDataRefMut<'a, T>(RefMut<'a, T>, #[expect(dead_code, reason = "it is held")] Locked<'a>);
+pub struct AppDataRefMut<'a, T>(RefMut<'a, T>, #[allow(dead_code, reason = "it is held")] Locked<'a>);
 
 const BORROWED: &str = "the app data is borrowed";
 

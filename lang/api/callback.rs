@@ -6,7 +6,7 @@
 use super::{Hosted, prelude::*};
 use crate::{
     nodes::{Builtin, Call},
-    runtime::{Arguments, Exit, Halt, Unwind},
+    runtime::{Arguments, Cause, Exit, Halt, Unwind},
     values::{Data, Function as RawFunction, Userdata},
 };
 use std::{
@@ -20,18 +20,21 @@ use trufa_truffle::{BranchProfile, Exit as _, ValueProfile};
 pub type Body<'a> = Box<dyn Fn(At, Arguments) -> (u64, u64) + 'a>;
 
 /// Runs the host's code for Lua: on a large stack, and with a panic turned into a halt.
-#[inline(always)]
 pub fn cross<T>(at: At, work: impl FnOnce(Session) -> Result<T>) -> Outcome<T> {
+    at.vm.runtime.on_large_stack(|| attempt(at, work)).map_err(|Unwind| raise(at))
+}
+
+/// An error is left pending, and has not been raised.
+#[inline(always)]
+fn attempt<T>(at: At, work: impl FnOnce(Session) -> Result<T>) -> Outcome<T> {
     let session = Session::of(at.vm);
     let state = &*session.lua.state;
     let outer = state.activation.replace(at.activation);
-    let outcome = at.vm.runtime.on_large_stack(|| {
-        catch_unwind(AssertUnwindSafe(|| work(session).map_err(|error| session.prepare_to_raise(error))))
-    });
+    let leave_pending = |error| at.vm.unwind(Cause::Error, session.prepare_to_raise(error));
+    let outcome = catch_unwind(AssertUnwindSafe(|| work(session).map_err(leave_pending)));
     state.activation.set(outer);
     match outcome {
-        Ok(Ok(result)) if at.vm.halt().is_none() => Ok(result),
-        Ok(failed) => Err(raise(at, failed.err().unwrap_or_default())),
+        Ok(outcome) => outcome.and_then(|result| at.vm.halt().map_or(Ok(result), |_| Err(Unwind))),
         Err(panic) => {
             state.calls.panic.set(Some(panic));
             Err(at.vm.start_halt(Halt::Panic))
@@ -39,20 +42,30 @@ pub fn cross<T>(at: At, work: impl FnOnce(Session) -> Result<T>) -> Outcome<T> {
     }
 }
 
-/// A halt goes on, whatever the host's code has made of it.
+/// A halt goes on, whatever the host's code has made of it. Raising may suspend the fiber, so this is back on that.
 #[cold]
-fn raise(at: At, error: Raw) -> Unwind {
-    match at.vm.halt() {
-        Some(halt) => at.vm.start_halt(halt),
-        None if at.vm.is_out_of_memory(error) => at.vm.out_of_memory(),
-        None => at.throw(error),
-    }
+fn raise(at: At) -> Unwind {
+    let error = at.vm.pending.get().1;
+    if at.vm.halt().is_some() || at.vm.is_out_of_memory(error) { at.vm.out_of_memory() } else { at.throw(error) }
 }
 
 /// The arguments stay alive until `work` returns.
 #[inline(always)]
 pub fn body<'a>(work: impl Fn(Session, &[Cell<Raw>]) -> Result<Results> + 'a) -> Body<'a> {
-    Box::new(move |at, arguments| Exit::of(cross(at, |session| work(session, arguments.cells()))).pack())
+    let here = move |at, arguments: Arguments| Exit::of(attempt(at, |session| work(session, arguments.cells()))).pack();
+    Box::new(move |at, arguments| {
+        let exit =
+            if at.vm.runtime.is_on_large_stack() { here(at, arguments) } else { switch_stacks(at, arguments, &here) };
+        if let Exit::Error = Exit::unpack(exit) {
+            raise(at);
+        }
+        exit
+    })
+}
+
+#[inline(never)]
+fn switch_stacks(at: At, arguments: Arguments, body: &dyn Fn(At, Arguments) -> (u64, u64)) -> (u64, u64) {
+    at.vm.runtime.on_large_stack(move || body(at, arguments))
 }
 
 /// Converts the arguments from the one at this position on, calls, and converts the results.

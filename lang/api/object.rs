@@ -98,18 +98,11 @@ impl Handle {
     pub(super) fn get<V: FromLua>(&self, key: impl IntoLua, asks: bool) -> Result<V> {
         self.lua.with(|session| {
             let (key, object) = (key.into_raw(session)?, self.raw(session)?);
-            let own = object.as_table().map(|table| (table.raw_get(session.vm, key), table.metatable()));
-            if let Some((value, _)) = own.filter(|(value, metatable)| !asks || !value.is_nil() || metatable.is_none())
-                && let Some(converted) = V::from_plain(value)
-            {
-                return Ok(converted);
-            }
-            Handle::get_slowly(
-                session,
-                object,
-                key,
-                own.filter(|(value, metatable)| !asks || !value.is_nil() || metatable.is_none()).map(|own| own.0),
-            )
+            let own = object.as_table().and_then(|table| {
+                Some(table.raw_get(session.vm, key))
+                    .filter(|value| !asks || !value.is_nil() || table.metatable().is_none())
+            });
+            own.and_then(V::from_plain).map_or_else(|| Handle::get_slowly(session, object, key, own), Ok)
         })
     }
 
@@ -145,15 +138,16 @@ impl Handle {
 }
 
 impl Session<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn store(self, object: Raw, key: Raw, value: Raw, asks: bool) -> Result<()> {
         match object.as_table().filter(|table| !asks || table.metatable().is_none()) {
             Some(table) if table.may_store(self.vm, key, value) && table.raw_set(self.vm, key, value).is_ok() => Ok(()),
-            table => self.store_slowly(table, [object, key, value]),
+            table => self.store_slowly(table, object, key, value),
         }
     }
 
-    fn store_slowly(self, raw: Option<Gc<RawTable>>, [object, key, value]: [Raw; 3]) -> Result<()> {
+    #[inline(never)]
+    fn store_slowly(self, raw: Option<Gc<RawTable>>, object: Raw, key: Raw, value: Raw) -> Result<()> {
         self.run(|at| raw.map_or_else(|| at.set_index(object, key, value), |table| at.raw_set(table, key, value)))
     }
 }

@@ -95,7 +95,7 @@ impl Roots {
 }
 
 impl Session<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn hold(self, object: impl Into<Raw>) -> Handle {
         Handle { lua: self.lua.alias(), slot: self.lua.state.roots.add(object.into()) }
     }
@@ -135,7 +135,7 @@ impl List {
 
 impl Handle {
     /// The object, for use in this session.
-    #[inline]
+    #[inline(always)]
     pub(super) fn raw(&self, session: Session) -> Result<Raw> {
         if !self.lua.is(session.lua) {
             return Err(Error::WrongState);

@@ -5,8 +5,8 @@ use crate::{
     heap::Marker,
     library::debug::traceback,
     nodes::{Call, intrinsic, native},
-    runtime::{Cause, Event, Halt, Request},
-    values::{Function as RawFunction, Prototype},
+    runtime::{Cause, Event, Exit, Halt, Request},
+    values::{Function as RawFunction, Prototype, Str},
 };
 use std::{
     any::Any,
@@ -14,6 +14,7 @@ use std::{
     sync::Arc,
     time::Duration,
 };
+use trufa_truffle::Exit as _;
 
 pub struct Calls {
     /// The message handler of every call from Rust.
@@ -34,7 +35,7 @@ impl Calls {
     }
 
     pub fn prototype(&self, vm: &'static Vm) -> Gc<Prototype> {
-        self.model.get_or_init(|| intrinsic::<HostCall>(vm, &[Raw::NIL])).prototype()
+        self.model.get_or_init(|| intrinsic::<HostCall>(vm, &[Raw::NIL])).own_prototype(vm)
     }
 
     pub fn mark(&self, marker: &mut Marker) {
@@ -56,22 +57,32 @@ impl Session<'_> {
     }
 
     /// Runs code that may call, raise and collect. Nothing can yield across it.
-    #[inline]
     pub(crate) fn run<T>(self, work: impl FnOnce(At) -> Outcome<T>) -> Result<T> {
+        match self.enter(|at| at.fenced(|| work(at))) {
+            Ok(result) if self.vm.halt().is_none() => Ok(result),
+            _ => Err(self.failure()),
+        }
+    }
+
+    /// Gives `work` a large stack, a guard and the time that the limit allows.
+    #[inline(always)]
+    fn enter<T>(self, work: impl FnOnce(At) -> T) -> T {
         let (vm, state) = (self.vm, &*self.lua.state);
         let at = At { vm, activation: state.activation.get() };
         if at.activation.is_none() {
             vm.start_clock(state.calls.spent.get());
         }
-        let guarded = || at.guarded(Some(state.calls.handler.into()), |at| at.fenced(|| work(at)));
-        let outcome = vm.runtime.on_large_stack(guarded);
+        let result = vm.runtime.on_large_stack(move || at.guarded(Some(state.calls.handler.into()), work));
         if at.activation.is_none() {
             vm.streams.flush_output();
         }
-        match outcome {
-            Ok(result) if vm.halt().is_none() => Ok(result),
-            _ => Err(self.failure()),
-        }
+        result
+    }
+
+    /// The [`Exit`] is packed, so that it stays in registers.
+    #[inline(never)]
+    fn call_packed(self, callee: Gc<RawFunction>, arguments: &[Cell<Raw>]) -> (u64, u64) {
+        self.enter(move |at| Exit::of(at.fenced(|| at.call_cells(callee.into(), arguments))).pack())
     }
 
     /// As `run`, for what only a halt can make fail.
@@ -85,12 +96,20 @@ impl Session<'_> {
     /// Calls any value.
     #[inline]
     pub(super) fn call<R: FromLuaMulti>(self, callee: &Handle, arguments: impl IntoLuaMulti) -> Result<R> {
-        let results = self.with_list(|list| {
+        let exit = self.with_list(|list| -> Result<_> {
             arguments.push_to(list, self)?;
             let callee = callee.raw(self)?;
-            list.lend(|arguments| self.run(|at| at.call_cells(callee, arguments)))
+            match callee.as_function() {
+                Some(function) => Ok(list.lend(|arguments| self.call_packed(function, arguments))),
+                None => list
+                    .lend(|arguments| self.run(|at| at.call_cells(callee, arguments)))
+                    .map(|it| Exit::Return(it).pack()),
+            }
         })?;
-        R::from_results(results, self)
+        match Exit::unpack(exit) {
+            Exit::Return(results) if self.vm.halt().is_none() => R::from_results(results, self),
+            _ => Err(self.failure()),
+        }
     }
 
     /// Makes the collection that is due.
@@ -105,12 +124,14 @@ impl Session<'_> {
     }
 
     /// A string, after a collection if the memory limit asks for one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn string(self, bytes: &[u8]) -> Result<Raw> {
-        match self.vm.strings.try_make(bytes) {
-            Some(string) => Ok(string.into()),
-            None => self.run(|at| at.retrying(|| at.vm.try_string(bytes))),
-        }
+        Ok(Raw::string(self.vm.strings.try_make(bytes).map_or_else(|| self.string_after_collecting(bytes), Ok)?))
+    }
+
+    #[cold]
+    fn string_after_collecting(self, bytes: &[u8]) -> Result<Gc<Str>> {
+        self.run(|at| at.retrying(|| at.vm.strings.try_make(bytes).ok_or_else(|| at.vm.out_of_memory())))
     }
 
     /// Takes the pending error. A halt lasts until the outermost call has been left, and a panic goes on as a panic.

@@ -195,7 +195,7 @@ impl Value {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn raw(&self, session: Session) -> Result<Raw> {
         Ok(match self {
             Value::Boolean(truth) => Raw::boolean(*truth),
@@ -207,14 +207,9 @@ impl Value {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(value: Raw, session: Session) -> Value {
         match value.tag() {
-            Tag::Nil | Tag::Cursor | Tag::Upvalue => Value::Nil,
-            Tag::False | Tag::True => Value::Boolean(value.is_truthy()),
-            Tag::Integer => Value::Integer(value.bits() as i64),
-            Tag::Float => Value::Number(f64::from_bits(value.bits())),
-            Tag::LightUserdata => Value::LightUserData(LightUserData(value.bits() as *mut _)),
             Tag::String => Value::String(LuaString(session.hold(value))),
             Tag::Table => Value::Table(Table(session.hold(value))),
             Tag::Function => Value::Function(Function(session.hold(value))),
@@ -223,6 +218,19 @@ impl Value {
                 Some(error) => Value::Error(Box::new(error)),
                 None => Value::UserData(AnyUserData(session.hold(value))),
             },
+            _ => Value::plain(value),
+        }
+    }
+
+    /// For one that is no object.
+    #[inline(always)]
+    pub(super) fn plain(value: Raw) -> Value {
+        match value.tag() {
+            Tag::False | Tag::True => Value::Boolean(value.is_truthy()),
+            Tag::Integer => Value::Integer(value.bits() as i64),
+            Tag::Float => Value::Number(f64::from_bits(value.bits())),
+            Tag::LightUserdata => Value::LightUserData(LightUserData(value.bits() as *mut _)),
+            _ => Value::Nil,
         }
     }
 

@@ -5,6 +5,7 @@ use std::{alloc::Layout, cell::Cell, ops::Range};
 const BLOCK_BYTES: usize = 32 << 10;
 /// Each cell starts at a multiple of this, and has a mark bit for its start.
 pub const GRANULE: usize = 16;
+const FIRST_RUN_BYTES: usize = 256;
 const CACHE_LINE: usize = 64;
 /// The size of a huge page.
 const CHUNK_BYTES: usize = 2 << 20;
@@ -68,6 +69,52 @@ impl Block {
             (word != 0).then(|| self.start() + (64 * index + word.trailing_zeros() as usize) * GRANULE)
         });
         Some(start..next_mark.unwrap_or(cells.end))
+    }
+}
+
+/// A block that all size classes cut their first runs from, so that a small state touches few pages and maps none. Its
+/// objects live and die like others, but their cells are never used again.
+pub struct FirstBlock {
+    pub block: &'static Block,
+    used: Cell<usize>,
+}
+
+impl FirstBlock {
+    const LAYOUT: Layout = match Layout::from_size_align(BLOCK_BYTES, BLOCK_BYTES) {
+        Ok(layout) => layout,
+        Err(_) => panic!("the size is a power of two"),
+    };
+
+    /// A short run of cells of this size, while there is room.
+    pub fn cut(&self, size: usize) -> Option<Range<usize>> {
+        let (used, bytes) = (self.used.get(), FIRST_RUN_BYTES.next_multiple_of(size));
+        let start = self.block.start() + size_of::<Block>() + used;
+        (used + bytes <= CELL_BYTES_PER_BLOCK).then(|| self.used.set(used + bytes)).map(|()| start..start + bytes)
+    }
+
+    pub fn used_bytes(&self) -> usize {
+        self.used.get()
+    }
+}
+
+impl Default for FirstBlock {
+    fn default() -> FirstBlock {
+        // SAFETY: the layout has a size, and zeros are a block's start.
+        let block = unsafe {
+            let start = std::alloc::alloc(Self::LAYOUT).cast::<Block>();
+            std::ptr::NonNull::new(start)
+                .unwrap_or_else(|| std::alloc::handle_alloc_error(Self::LAYOUT))
+                .write_bytes(0, 1);
+            Block::around(start as usize)
+        };
+        FirstBlock { block, used: Cell::new(0) }
+    }
+}
+
+impl Drop for FirstBlock {
+    fn drop(&mut self) {
+        // SAFETY: `default` allocated it, and the heap is going.
+        unsafe { std::alloc::dealloc(self.block.start() as *mut u8, Self::LAYOUT) };
     }
 }
 

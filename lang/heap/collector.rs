@@ -28,6 +28,7 @@ impl Heap {
         let mut marker = Marker::new(at.vm, collection);
         let remembered = self.remembered.take();
         if collection == Collection::Full {
+            self.first_block.block.clear_marks();
             self.large.each_suspect(collection, |large| large.object.mark_bit().0.set(0));
         } else {
             remembered.into_iter().for_each(|object| marker.scan(object));

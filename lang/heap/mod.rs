@@ -25,7 +25,7 @@ pub use pacing::Pacing;
 pub use size_classes::LARGEST_CELL;
 
 use crate::{runtime::Request, values::Variable};
-use blocks::Blocks;
+use blocks::{Blocks, FirstBlock};
 use finalizers::Finalizers;
 use limit::Limit;
 use size_classes::SizeClass;
@@ -40,6 +40,7 @@ use trufa_truffle::{Assumption, Runtime};
 pub struct Heap {
     classes: [SizeClass; size_classes::COUNT],
     blocks: RefCell<Blocks>,
+    first_block: FirstBlock,
     large: Generations<Large>,
     /// Objects with a destructor, each with the bytes that it holds outside the heap.
     owners: Generations<(Gc<Header>, usize)>,
@@ -81,6 +82,7 @@ impl Heap {
         let heap = Box::new(Heap {
             classes: std::array::from_fn(SizeClass::new),
             blocks: RefCell::default(),
+            first_block: FirstBlock::default(),
             large: Generations::default(),
             owners: Generations::default(),
             caches: RefCell::default(),
@@ -186,7 +188,8 @@ impl Heap {
     /// The bytes in use, the garbage among them included.
     pub fn used_bytes(&self) -> usize {
         let unused: usize = self.classes.iter().map(|class| class.allocator.remaining().len()).sum();
-        self.pacing.total_bytes().saturating_sub(unused + self.cache_bytes.get())
+        let first = if self.pacing.collections() > 0 { self.first_block.used_bytes() } else { 0 };
+        (self.pacing.total_bytes() + first).saturating_sub(unused + self.cache_bytes.get())
     }
 
     /// Counts bytes that have been allocated, and asks for a collection if one is due.

@@ -60,6 +60,10 @@ impl SizeClass {
 
     fn next_run(&self, heap: &Heap) -> Range<usize> {
         let (lists, size) = (&mut *self.lists.borrow_mut(), self.allocator.size());
+        let is_early = heap.pacing.collections() == 0 && !heap.is_collecting.get() && !heap.pacing.is_stressed();
+        if let Some(run) = is_early.then(|| heap.first_block.cut(size)).flatten() {
+            return run;
+        }
         loop {
             if let Some(mut run) =
                 lists.used.last().and_then(|(block, _)| block.free_run(lists.unsearched.clone(), size))

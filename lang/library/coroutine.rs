@@ -35,7 +35,7 @@ fn create(call: Call) -> Outcome<Results> {
 /// Its upvalue has the prototype that all its results share, so a call site that meets many of them stays monomorphic.
 fn wrap(call: Call) -> Outcome<Results> {
     let model = call.upvalue(0).as_function().expect("a built-in function's upvalues are its own");
-    Ok(Results::one(Function::with_values(call.vm.heap, model.prototype(), &[create(call)?.first]).into()))
+    Ok(Results::one(Function::with_values(call.vm.heap, model.own_prototype(call.vm), &[create(call)?.first]).into()))
 }
 
 #[derive(Debug, Default)]

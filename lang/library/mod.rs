@@ -143,7 +143,7 @@ impl Module {
     }
 
     fn set(self, name: &str, value: impl Into<Value>) {
-        self.table.set_named(self.vm, name, value);
+        self.table.define(self.vm, name, value.into());
     }
 
     fn natives(self, functions: &[(&str, NativeFunction)]) {

@@ -30,7 +30,7 @@ impl At {
     }
 
     /// The same, for arguments that are in cells.
-    #[inline]
+    #[inline(always)]
     pub fn call_cells(self, callee: Value, arguments: &[Cell<Value>]) -> Outcome<Results> {
         Arguments::lend(arguments, |arguments| self.call_with(callee, arguments))
     }
@@ -42,7 +42,7 @@ impl At {
     }
 
     /// Nothing under `run` can yield.
-    #[inline]
+    #[inline(always)]
     pub fn fenced<T>(self, run: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
         let depth = self.vm.native_depth.replace(self.vm.native_depth.get() + 1);
         let outcome = if depth + 1 < DEEPEST_NATIVE { run() } else { self.check_depth(depth + 1).and_then(|()| run()) };

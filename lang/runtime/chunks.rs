@@ -4,15 +4,14 @@ use super::{Dump, Halt, Vm, dump::DAMAGED};
 use crate::{
     heap::Gc,
     syntax, translate,
-    values::{Function, Origin, Value},
+    values::{Function, NODE_BYTES_PER_TOKEN, Origin, SYNTAX_BYTES_PER_TOKEN, Value},
 };
 use std::rc::Rc;
 
 /// The reference's `LUA_IDSIZE`, less its terminator.
 const LONGEST_SHORT_NAME: usize = 59;
 
-/// What a token comes to weigh in the syntax tree and the nodes, on average.
-const BYTES_PER_TOKEN: usize = 128;
+const BYTES_PER_TOKEN: usize = SYNTAX_BYTES_PER_TOKEN + NODE_BYTES_PER_TOKEN;
 
 /// Why a chunk did not load, as `load` reports it.
 #[derive(Debug)]
@@ -27,7 +26,6 @@ impl Vm {
         self.halt().map_or(loaded, |halt| Err(LoadError(halt.message().into())))
     }
 
-    /// A halt leaves the tree incomplete.
     fn load_unless_halted(
         &'static self,
         text: &[u8],
@@ -42,7 +40,7 @@ impl Vm {
         }
         let origin = Origin::new(name, text, false);
         let prototype = self.runtime.on_large_stack(|| match self.parse(text) {
-            Ok(main) => Ok(translate::detached(self, &origin, &main, 0)),
+            Ok(main) => Ok(translate::detached(self, &origin, &Rc::new(main), 0)),
             Err(error) if error.message.is_empty() => Err(LoadError(Halt::MemoryLimit.message().into())),
             Err(error) => Err(self.reject(&origin, error)),
         })?;
@@ -63,7 +61,7 @@ impl Vm {
     fn load_dump(&'static self, chunk: &[u8], environment: Value) -> Result<Gc<Function>, &'static str> {
         let Dump { is_stripped, ordinal, name, text } = Dump::read(chunk)?;
         let prototype = self.runtime.on_large_stack(|| {
-            let main = self.parse(text).ok()?;
+            let main = Rc::new(self.parse(text).ok()?);
             let source = translate::find(&main, ordinal)?;
             Some(translate::detached(self, &Origin::new(name, text, is_stripped), source, ordinal))
         });

@@ -2,6 +2,7 @@
 
 mod calls;
 mod chunks;
+mod dormant;
 mod dump;
 mod errors;
 mod events;
@@ -20,6 +21,7 @@ mod warnings;
 mod watch;
 
 pub use calls::DEEPEST_NATIVE;
+pub use dormant::Dormant;
 pub use dump::Dump;
 pub use errors::{Cause, Outcome, Unwind};
 pub use events::Event;

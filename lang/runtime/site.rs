@@ -208,6 +208,7 @@ impl At {
     }
 
     /// Errors that are raised under `run` pass this message handler, or none, and come out of `run` still pending.
+    #[inline(always)]
     pub fn guarded<R>(self, handler: Option<Value>, run: impl FnOnce(At) -> R) -> R {
         let sites = &self.vm.hidden_sites;
         self.nested(
@@ -217,6 +218,7 @@ impl At {
         )
     }
 
+    #[inline(always)]
     pub(super) fn nested<R>(self, site: &Site, roots: &[Cell<Value>], run: impl FnOnce(At) -> R) -> R {
         let (vm, callee) = (self.vm, Callee { function: self.vm.anchors().nobody, tail_calls: 0 });
         Arguments::lend(roots, |roots| {

@@ -34,6 +34,7 @@ pub struct Vm {
     pub current_thread: Cell<Gc<Coroutine>>,
     /// What the sites of built-in functions belong to.
     pub builtins: Rc<Definition>,
+    pub(super) blueprints: super::dormant::Blueprints,
     pub(super) hidden_sites: HiddenSites,
     pub(super) events: [Gc<Str>; Event::NAMES.len()],
     pub(super) type_names: [Gc<Str>; Value::TYPE_NAMES.len()],
@@ -101,6 +102,7 @@ impl OwnedVm {
             current_thread: Cell::new(main_thread),
             hidden_sites: HiddenSites::new(&builtins),
             builtins,
+            blueprints: Default::default(),
             characters: [const { Cell::new(None) }; 256],
             metatables: Default::default(),
             metatables_are_current: Assumption::default(),
@@ -150,6 +152,7 @@ impl Drop for OwnedVm {
 }
 
 impl Vm {
+    #[inline(always)]
     pub(super) fn anchors(&self) -> &Anchors {
         self.anchors.get().expect("the state is complete")
     }

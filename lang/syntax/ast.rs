@@ -35,6 +35,10 @@ pub struct Function {
     pub functions: Vec<Rc<Function>>,
     /// The statements.
     pub body: Block,
+    /// The names of the fields that it reads, with repetitions.
+    pub field_names: Vec<Text>,
+    /// How many tokens it has, those of inner functions included.
+    pub tokens: usize,
 }
 
 macro_rules! typed_index {

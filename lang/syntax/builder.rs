@@ -99,6 +99,7 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
     /// Starts a function, before its parameters.
     pub fn open_function(&mut self, first_line: Line) {
         self.scopes.open_function(first_line);
+        self.scopes.function_mut().tokens = self.lexer.borrow().count;
         self.enclosing_bodies.push(mem::take(&mut self.body));
     }
 
@@ -121,6 +122,7 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
         let function = self.scopes.function_mut();
         function.labels = jumps.finish(&mut body)?;
         function.body = body;
+        function.tokens = self.lexer.borrow().count - function.tokens;
         Ok(self.scopes.close_function())
     }
 

@@ -42,7 +42,9 @@ impl Builder<'_, '_> {
     }
 
     /// `table.name`.
-    pub fn field(&self, table: Expression, name: Symbol) -> Expression {
+    pub fn field(&mut self, table: Expression, name: Symbol) -> Expression {
+        let text = self.text(name);
+        self.scopes.function_mut().field_names.push(text);
         Expression::Suffixed(append(table, Suffix::Field { name: self.text(name), line: self.last_line() }))
     }
 

@@ -17,6 +17,8 @@ pub struct Lexer<'source> {
     pub(super) interner: Interner,
     /// The string literal being decoded, kept between tokens for its capacity.
     pub(super) buffer: Vec<u8>,
+    /// The tokens read so far.
+    pub(super) count: usize,
     line: Line,
     previous_line: Line,
     token: Token,
@@ -31,6 +33,7 @@ impl<'source> Lexer<'source> {
             position: 0,
             interner: Interner::new(),
             buffer: Vec::new(),
+            count: 0,
             line: 1,
             previous_line: 1,
             token: Token::EndOfFile,
@@ -41,6 +44,7 @@ impl<'source> Lexer<'source> {
     /// Reads the next token.
     pub fn advance(&mut self) -> Result<Token, SyntaxError> {
         self.previous_line = self.line;
+        self.count += 1;
         self.skip_blanks()?;
         self.token_start = self.position;
         self.token = self.scan()?;

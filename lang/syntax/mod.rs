@@ -63,13 +63,13 @@ fn parse_chunk(
         let declared = builder.scopes.surround(outer.iter().map(local));
         declared.map_err(|violation| Failure::Violation(violation).locate(&lexer.borrow()))?;
     }
-    let (mut finished, mut count) = (false, 0_usize);
+    let mut finished = false;
     let tokens = iter::from_fn(|| {
         if finished {
             return None;
         }
         let mut lexer = lexer.borrow_mut();
-        count += 1;
+        let count = lexer.count + 1;
         let is_stopped = count.is_multiple_of(TOKENS_BETWEEN_QUESTIONS) && !may_go_on(count);
         let token = if is_stopped { Err(lexer.error(Vec::new())) } else { lexer.advance() };
         finished = matches!(token, Ok(Token::EndOfFile));

@@ -53,7 +53,7 @@ impl Streams {
     }
 
     /// A host may write there too, or end the process.
-    #[inline]
+    #[inline(always)]
     pub fn flush_output(&self) {
         if self.output.borrow().has_output() {
             _ = self.output.borrow_mut().flush();

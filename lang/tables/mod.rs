@@ -158,6 +158,13 @@ impl Table {
         self.set_field(vm, vm.strings.key(vm.string(name)), value.into());
     }
 
+    /// As `set_named`, for a key that a singleton does not have, while no code has looked at that.
+    pub fn define(&self, vm: &Vm, name: &str, value: Value) {
+        let (key, shape) = (vm.strings.key(vm.string(name)), self.shape());
+        debug_assert!(shape.is_singleton() && self.get_field(key).is_nil());
+        self.append_field(vm, shape.field_count() - shape.inline(), shape.with_key(vm, key), value);
+    }
+
     /// For the collector: removes an entry that is there, without allocating.
     pub fn clear(&self, vm: &Vm, key: Value) {
         self.raw_set(vm, key, Value::NIL).expect("the key was in the table");

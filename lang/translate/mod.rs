@@ -25,13 +25,13 @@ use crate::{
     },
     runtime::{Event, Guard, Name, NameKind, Role, Site, Vm},
     syntax::ast::{self, Line, LocalId, Text},
-    values::{Definition, Local, Origin, Prototype, Splitter, Str, Variable},
+    values::{Definition, Local, Origin, Prototype, Str, Variable},
 };
 use std::{collections::BTreeSet, rc::Rc};
 use trufa_truffle::Slot;
 
 /// The prototype of a function that no other encloses: a chunk's main function, or one that has been dumped.
-pub fn detached(vm: &'static Vm, origin: &Rc<Origin>, source: &ast::Function, ordinal: usize) -> Gc<Prototype> {
+pub fn detached(vm: &'static Vm, origin: &Rc<Origin>, source: &Rc<ast::Function>, ordinal: usize) -> Gc<Prototype> {
     let variables = source.upvalues.iter().map(|upvalue| Variable::new(vm.heap, upvalue.name.clone()));
     enclosed(vm, origin, source, ordinal, variables)
 }
@@ -40,36 +40,26 @@ pub fn detached(vm: &'static Vm, origin: &Rc<Origin>, source: &ast::Function, or
 pub fn enclosed(
     vm: &'static Vm,
     origin: &Rc<Origin>,
-    source: &ast::Function,
+    source: &Rc<ast::Function>,
     ordinal: usize,
     variables: impl Iterator<Item = Gc<Variable>>,
 ) -> Gc<Prototype> {
     let captures = variables.map(|variable| Captured { variable, home: Home { is_local: true, index: 0 } });
-    function(vm, origin, source, captures.collect(), ordinal, None)
+    Prototype::lua(vm, Definition::new(origin, ordinal, source, false), source, captures.collect())
 }
 
-/// Another tree for a function that makes no closure.
-pub fn copy(vm: &'static Vm, original: &Prototype, source: &ast::Function) -> Gc<Prototype> {
+/// Another prototype for a function that makes no closure.
+pub fn copy(vm: &'static Vm, original: &Prototype, source: &Rc<ast::Function>) -> Gc<Prototype> {
     let Definition { origin, ordinal, .. } = original.definition();
-    function(vm, origin, source, original.captures.clone(), *ordinal, Some(Copying::Copy))
+    Prototype::lua(vm, Definition::new(origin, *ordinal, source, true), source, original.captures.clone())
 }
 
-/// A function's part in splitting.
-enum Copying {
-    /// It may be copied from this syntax.
-    Original(Rc<ast::Function>),
-    Copy,
-}
-
-fn function(
-    vm: &'static Vm,
-    origin: &Rc<Origin>,
-    source: &ast::Function,
-    captures: Box<[Captured]>,
-    ordinal: usize,
-    copying: Option<Copying>,
-) -> Gc<Prototype> {
-    let definition = Rc::new(Definition::new(origin, ordinal, source, matches!(copying, Some(Copying::Copy))));
+/// Gives a dormant function its tree, unless a halt cuts that short. The functions inside it stay dormant.
+pub fn complete(vm: &'static Vm, prototype: &Prototype, source: &ast::Function) {
+    let (definition, captures) = (Rc::clone(&prototype.site.definition), &*prototype.captures);
+    let ordinal = definition.ordinal;
+    definition.locals.take();
+    definition.lines.take();
     let locals = vec![None; source.locals.len()];
     let mut translator = Translator {
         vm,
@@ -91,23 +81,14 @@ fn function(
     let captured = source.parameters.iter().filter_map(|parameter| translator.declare(*parameter)).collect();
     let (site, exit) = (translator.site(source.first_line), translator.site(source.body.end_line));
     let (body, end) = (translator.function_body(&source.body), translator.step_site(source.body.end_line));
-    let start = Site { line: translator.definition.lines.borrow()[0], ..site.clone() };
+    let start = Site { line: translator.definition.lines.borrow()[0], ..site };
     let parameters = source.parameters.iter().map(|_| Default::default()).collect();
     let (is_vararg, too_few_arguments) = (source.is_vararg, Default::default());
     let root = Box::new(FunctionRoot { parameters, is_vararg, captured, too_few_arguments, body, start, end, exit });
-    let splitter = match copying {
-        Some(Copying::Original(source)) if vm.runtime.may_split(translator.nodes) => Some(Splitter::Lua(source)),
-        _ => None,
-    };
-    Prototype::lua(
-        vm,
-        site,
-        root,
-        translator.slots as usize + Site::SPARE_SLOTS,
-        translator.nodes,
-        translator.captures,
-        splitter,
-    )
+    vm.heap.barrier(Gc::of(prototype).header());
+    if vm.halt().is_none() {
+        prototype.install(vm, root, translator.slots as usize + Site::SPARE_SLOTS, translator.nodes);
+    }
 }
 
 /// The state of one function's translation.
@@ -115,7 +96,7 @@ struct Translator<'a> {
     vm: &'static Vm,
     source: &'a ast::Function,
     definition: Rc<Definition>,
-    captures: Box<[Captured]>,
+    captures: &'a [Captured],
     /// The slot of each local that has been declared, and its variable if it is captured.
     locals: Vec<Option<(Slot, Option<Gc<Variable>>)>>,
     /// Those of the functions directly inside.
@@ -211,14 +192,14 @@ impl Translator<'_> {
             Storage::Cell(captured) => captured,
             Storage::Slot(_) => unreachable!("the parser marks what is captured"),
         };
-        let prototype = function(
-            self.vm,
-            &self.definition.origin,
-            source,
-            source.upvalues.iter().map(capture).collect(),
-            self.ordinals[id.index()],
-            source.functions.is_empty().then(|| Copying::Original(Rc::clone(source))),
-        );
+        let definition = Definition::new(&self.definition.origin, self.ordinals[id.index()], source, false);
+        // Records that are made before the function's first call get shapes for the fields that it will read.
+        for name in source.field_names.iter().map(|name| self.vm.strings.key(self.vm.string(name))) {
+            if !name.header().is_field_name() {
+                definition.keep(name).header().note_field_name();
+            }
+        }
+        let prototype = Prototype::lua(self.vm, definition, source, source.upvalues.iter().map(capture).collect());
         crate::nodes::variables::Closure { prototype: self.definition.keep(prototype) }
     }
 

@@ -67,6 +67,13 @@ impl Function {
         function
     }
 
+    /// For a dormant built-in function. Code that has the old one as a constant stays right, since that passes calls on.
+    pub fn replace_prototype(&self, heap: &Heap, prototype: Gc<Prototype>) {
+        assert!(self.prototype().is_builtin && prototype.is_builtin, "neither has a list of captures");
+        self.prototype.set(prototype);
+        heap.barrier(&self.header);
+    }
+
     pub fn cells(&self) -> &[Cell<Gc<Upvalue>>] {
         // SAFETY: the closure was made with so many.
         unsafe { self.cells.slice(self.count.get() as usize) }

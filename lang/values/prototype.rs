@@ -5,7 +5,7 @@ use super::Variable;
 use crate::{
     heap::{Gc, Header, Heap, Marker, Trace},
     nodes::{TypeProfile, variables::Captured},
-    runtime::{Lua, Site, Vm},
+    runtime::{Dormant, Lua, Role, Site, Vm},
     syntax::ast::{self, Line, Text},
 };
 use hashbrown::HashSet;
@@ -13,29 +13,49 @@ use std::{
     cell::{Cell, RefCell},
     rc::Rc,
 };
-use trufa_truffle::{CallTarget, Root, Slot};
+use trufa_truffle::{CallTarget, Root, Runtime, Slot};
 
-/// What the pacing takes a node to weigh.
-const BYTES_PER_NODE: usize = 128;
+/// What a token of source comes to weigh on average, in the syntax tree and in nodes.
+pub const SYNTAX_BYTES_PER_TOKEN: usize = 32;
+pub const NODE_BYTES_PER_TOKEN: usize = 96;
 
 #[repr(C)]
 pub struct Prototype {
     header: Header,
     pub is_builtin: bool,
+    /// Its root is a stand-in, until [`Function::wake`](super::Function::wake).
+    pub is_dormant: Cell<bool>,
     pub target: CallTarget<Lua>,
-    pub splitter: Option<Splitter>,
+    pub recipe: RefCell<Option<Recipe>>,
     /// Its upvalues, as the enclosing function reaches them. A built-in function has none here.
     pub captures: Box<[Captured]>,
     /// The function's first line. It is boxed because the target points at it.
     pub site: Box<Site>,
 }
 
-/// Makes a function's tree anew, so that a call site can have profiles of its own.
-pub enum Splitter {
+/// Makes a function's tree: for its first call, or anew so that a call site can have profiles of its own.
+#[derive(Clone)]
+pub enum Recipe {
     /// It is given the definition that owns the site.
     Builtin(fn(&Rc<Definition>) -> Box<dyn Root<Lua>>),
-    /// A small function that makes no closure.
-    Lua(Rc<ast::Function>),
+    /// After the first call, it is kept only for a small function that makes no closure.
+    Lua(Syntax),
+}
+
+/// A syntax tree, which is dropped where there is the stack to recurse through it.
+#[derive(Clone)]
+pub struct Syntax(Option<Rc<ast::Function>>, &'static Runtime);
+
+impl Syntax {
+    pub fn get(&self) -> &ast::Function {
+        self.0.as_ref().expect("it has not been dropped")
+    }
+}
+
+impl Drop for Syntax {
+    fn drop(&mut self) {
+        self.1.on_large_stack(|| self.0 = None);
+    }
 }
 
 /// Where a chunk came from.
@@ -97,7 +117,7 @@ impl Definition {
         self.is_polymorphic.update(|was| was || (is_another && self.last_line > 0));
     }
 
-    /// Keeps an object for as long as the tree. Once the prototype exists, only one that was born old may be added.
+    /// Keeps an object for as long as the tree. Other than in translation, only one that was born old may be added.
     pub fn keep<T>(&self, object: Gc<T>) -> Gc<T> {
         self.kept.borrow_mut().insert(object.erased());
         object
@@ -105,38 +125,63 @@ impl Definition {
 }
 
 impl Prototype {
-    /// The translator numbers the slots as it builds the tree, and `slots` is the most that it has handed out.
+    /// A dormant Lua function. Its parameters are the first locals, and in scope at its site.
     pub fn lua(
         vm: &'static Vm,
-        site: Site,
-        root: Box<dyn Root<Lua>>,
-        slots: usize,
-        nodes: usize,
+        definition: Definition,
+        source: &Rc<ast::Function>,
         captures: Box<[Captured]>,
-        splitter: Option<Splitter>,
     ) -> Gc<Prototype> {
-        let site = Box::new(site);
-        let target = target(vm, root, slots, Some(nodes), &site);
-        let prototype = Prototype { header: Header::default(), is_builtin: false, target, splitter, captures, site };
-        let keep = if prototype.definition().is_copy { Heap::cache } else { Heap::tenure };
-        keep(vm.heap, prototype, nodes * BYTES_PER_NODE)
+        let (count, keep) = (definition.parameters as u32, if definition.is_copy { Heap::cache } else { Heap::tenure });
+        let (line, scope) = (source.first_line, count.checked_sub(1));
+        let site =
+            Box::new(Site { line, live: Slot(count), scope, role: Role::Lua, ..Site::builtin(&Rc::new(definition)) });
+        let (target, recipe) =
+            (target(vm, Box::new(Dormant), 0, None, &site), Recipe::Lua(Syntax(Some(Rc::clone(source)), vm.runtime)));
+        let (header, is_dormant, recipe) = (Header::default(), Cell::new(true), RefCell::new(Some(recipe)));
+        let own_tokens = source.tokens - source.functions.iter().map(|inner| inner.tokens).sum::<usize>();
+        let bytes = source.tokens * SYNTAX_BYTES_PER_TOKEN + own_tokens * NODE_BYTES_PER_TOKEN;
+        keep(vm.heap, Prototype { header, is_builtin: false, is_dormant, target, recipe, captures, site }, bytes)
     }
 
-    /// A built-in function. One with a splitter is graph code, which inlines.
-    pub fn builtin(vm: &'static Vm, root: Box<dyn Root<Lua>>, splitter: Option<Splitter>) -> Gc<Prototype> {
+    /// The translator numbers the slots as it builds the tree, and `slots` is the most that it has handed out.
+    pub fn install(&self, vm: &Vm, root: Box<dyn Root<Lua>>, slots: usize, nodes: usize) {
+        assert!(self.is_dormant.replace(false), "a function is translated once");
+        // SAFETY: as in `target`.
+        unsafe { self.target.replace_root(root, slots, nodes) };
+        let may_split = |source: &ast::Function| source.functions.is_empty() && vm.runtime.may_split(nodes);
+        self.recipe
+            .borrow_mut()
+            .take_if(|recipe| self.definition().is_copy || !matches!(recipe, Recipe::Lua(it) if may_split(it.get())));
+    }
+
+    /// A part of a library function that is compiled as a Lua function is.
+    pub fn hidden(vm: &'static Vm, site: Site, root: Box<dyn Root<Lua>>, slots: usize, nodes: usize) -> Gc<Prototype> {
+        let (site, (header, is_dormant, recipe, captures)) = (Box::new(site), Default::default());
+        let target = target(vm, root, slots, Some(nodes), &site);
+        vm.heap.cache(Prototype { header, is_builtin: false, is_dormant, target, recipe, captures, site }, 0)
+    }
+
+    /// A built-in function. One with a recipe is graph code, which inlines.
+    pub fn builtin(vm: &'static Vm, root: Box<dyn Root<Lua>>, recipe: Option<Recipe>) -> Gc<Prototype> {
         let site = Box::new(Site::builtin(&vm.builtins));
-        let target = target(vm, root, Site::SPARE_SLOTS, splitter.as_ref().map(|_| 0), &site).only_inlined();
+        let target = target(vm, root, Site::SPARE_SLOTS, recipe.as_ref().map(|_| 0), &site).only_inlined();
+        let (header, is_dormant, captures) = Default::default();
         vm.heap.cache(
-            Prototype { header: Header::default(), is_builtin: true, target, splitter, captures: Box::default(), site },
+            Prototype { header, is_builtin: true, is_dormant, target, recipe: RefCell::new(recipe), captures, site },
             0,
         )
     }
 
     /// A copy for one call site in `owner`, which keeps it. Its frames still name the original's closures.
     pub fn split(&self, vm: &'static Vm, owner: &Rc<Definition>) -> Option<Gc<Prototype>> {
-        Some(owner.keep(match self.splitter.as_ref()? {
-            Splitter::Builtin(root) => Prototype::builtin(vm, root(owner), Some(Splitter::Builtin(*root))),
-            Splitter::Lua(source) => crate::translate::copy(vm, self, source),
+        Some(owner.keep(match self.recipe.borrow().as_ref()? {
+            Recipe::Builtin(root) => Prototype::builtin(vm, root(owner), Some(Recipe::Builtin(*root))),
+            Recipe::Lua(Syntax(source, _)) => {
+                let copy = crate::translate::copy(vm, self, source.as_ref()?);
+                copy.wake(vm);
+                Some(copy).filter(|copy| !copy.is_dormant.get())?
+            }
         }))
     }
 

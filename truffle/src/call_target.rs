@@ -7,8 +7,11 @@ use crate::{
     counting::{Counter, is_counting},
     frame::Storage,
 };
-use std::mem::MaybeUninit;
-use trufa_pe::{Bailout, Listings, Native, boundary, function, graph, weigh};
+use std::{
+    cell::{Cell, OnceCell},
+    mem::MaybeUninit,
+};
+use trufa_pe::{Bailout, Final, Listings, Native, boundary, function, graph, weigh};
 
 /// A call is as much work as so many iterations of a loop.
 const CALL_WORK: u64 = 8;
@@ -22,15 +25,16 @@ type Packed<L> = <<L as Language>::Exit as Exit<L>>::Packed;
 /// Something that can be called, counted, inlined and compiled.
 pub struct CallTarget<L: Language> {
     pub(crate) unit: Unit,
-    pub(crate) root: Box<dyn Root<L>>,
+    first_root: Box<dyn Root<L>>,
+    later_root: OnceCell<Box<dyn Root<L>>>,
     pub(crate) context: &'static L::Context,
     pub(crate) runtime: &'static Runtime,
     /// Grows with calls and with the iterations of its loops.
     pub(crate) work: Counter,
     pub(crate) calls: Counter,
     pub(crate) failures: Counter,
-    pub(crate) slots: usize,
-    pub(crate) nodes: Option<usize>,
+    pub(crate) slots: Final<usize>,
+    pub(crate) nodes: Cell<Option<usize>>,
     pub(crate) site: &'static L::Site,
 }
 
@@ -56,18 +60,54 @@ impl<L: Language> CallTarget<L> {
         nodes: Option<usize>,
         site: &'static L::Site,
     ) -> Self {
-        let interpreter = match slots {
+        let (unit, (work, calls, failures, later_root)) =
+            (Unit::new(&runtime.journal, Self::interpreter(slots), EAGER_THRESHOLDS), Default::default());
+        let (slots, nodes) = (Final::new(slots), Cell::new(nodes));
+        let target = CallTarget {
+            unit,
+            first_root: root,
+            later_root,
+            context,
+            runtime,
+            work,
+            calls,
+            failures,
+            slots,
+            nodes,
+            site,
+        };
+        target.check_size();
+        target
+    }
+
+    /// Gives a target of native code a tree after all, once. So a guest can leave a function untranslated until it is
+    /// called. The stand-in that does this then makes the call anew.
+    ///
+    /// # Safety
+    /// As for [`CallTarget::new`].
+    pub unsafe fn replace_root(&self, root: Box<dyn Root<L>>, slots: usize, nodes: usize) {
+        assert!(self.nodes.replace(Some(nodes)).is_none(), "nothing has been compiled of native code");
+        self.later_root.get_or_init(|| root);
+        self.slots.set(slots);
+        [&self.work, &self.calls].into_iter().for_each(Counter::reset);
+        self.unit.restart(&self.runtime.journal, Self::interpreter(slots));
+        self.check_size();
+    }
+
+    fn interpreter(slots: usize) -> Native {
+        let function = match slots {
             ..=8 => function!(Self::interpret::<8>),
             9..=16 => function!(Self::interpret::<16>),
             17..=40 => function!(Self::interpret::<40>),
             _ => function!(Self::interpret::<MOST_STACK_SLOTS>),
         };
-        let unit = Unit::new(&runtime.journal, interpreter.native(), EAGER_THRESHOLDS);
-        if nodes.is_none_or(|nodes| nodes > runtime.journal.options.tuning.largest_compiled_tree) {
-            unit.give_up();
+        function.native()
+    }
+
+    fn check_size(&self) {
+        if self.nodes.get().is_none_or(|nodes| nodes > self.runtime.journal.options.tuning.largest_compiled_tree) {
+            self.unit.give_up();
         }
-        let (work, calls, failures) = Default::default();
-        CallTarget { unit, root, context, runtime, work, calls, failures, slots, nodes, site }
     }
 
     /// Keeps the target from being compiled by itself. It is still inlined.
@@ -93,7 +133,7 @@ impl<L: Language> CallTarget<L> {
         let (journal, is_shared) = (&self.runtime.journal, self.calls.get() > site.calls());
         let should = site.calls() == self.split_threshold()
             && is_shared
-            && self.nodes.is_some_and(|nodes| self.runtime.may_split(nodes));
+            && self.nodes.get().is_some_and(|nodes| self.runtime.may_split(nodes));
         journal.count(|statistics| statistics.splits += u64::from(should));
         journal.print(should && journal.options.trace.splitting, || {
             format!(
@@ -107,13 +147,13 @@ impl<L: Language> CallTarget<L> {
 
     /// The tree, with its specializations and profiles.
     pub fn tree(&self) -> &dyn std::fmt::Debug {
-        &self.root
+        self.root()
     }
 
     /// Compiles the target in full from its present profiles, only to show the result. There is none for native code,
     /// or for a tree that has never run.
     pub fn listings(&self) -> Option<Result<Listings, Bailout>> {
-        (self.nodes > Some(0) && self.calls.get() > 0).then(|| self.request().list())
+        (self.nodes.get() > Some(0) && self.calls.get() > 0).then(|| self.request().list())
     }
 
     pub(crate) fn is_mature(&self) -> bool {
@@ -154,6 +194,14 @@ impl<L: Language> CallTarget<L> {
 
 #[graph]
 impl<L: Language> CallTarget<L> {
+    /// Native code is never decoded, so this has its last value by then.
+    #[boundary(stable)]
+    #[inline(always)]
+    #[expect(clippy::borrowed_box, reason = "graphs hold only thin references")]
+    pub(crate) fn root(&self) -> &Box<dyn Root<L>> {
+        self.later_root.get().unwrap_or(&self.first_root)
+    }
+
     /// Calls a target that the site does not know in advance.
     #[inline(always)]
     pub fn call(&self, caller: Activation<L>, callee: L::Callee, arguments: Arguments<L>) -> L::Exit {
@@ -191,7 +239,7 @@ impl<L: Language> CallTarget<L> {
         self.calls.add(1);
         frame.fill(self.context, caller, callee, arguments);
         frame.mark(self.site);
-        self.root.execute(frame)
+        self.root().execute(frame)
     }
 
     /// Counts a call, unless the slow way in must be taken first.
@@ -216,7 +264,7 @@ impl<L: Language> CallTarget<L> {
         if !self.admits() {
             return self.stop(caller, callee, arguments);
         }
-        if N == MOST_STACK_SLOTS && self.slots > N {
+        if N == MOST_STACK_SLOTS && self.slots.get() > N {
             return self.run_in_new_frame(&self.unit.entrance, caller, callee, arguments).pack();
         }
         let mut storage = MaybeUninit::<Storage<L, N>>::uninit();
@@ -251,7 +299,7 @@ impl<L: Language> CallTarget<L> {
         callee: L::Callee,
         arguments: Arguments<L>,
     ) -> L::Exit {
-        Frame::on_heap(self.slots, |frame| self.run(site, caller, callee, arguments, frame))
+        Frame::on_heap(self.slots.get(), |frame| self.run(site, caller, callee, arguments, frame))
     }
 
     /// Finds more stack, serves the requests or asks the compiler, and then makes the call after all.

@@ -24,6 +24,12 @@ pub fn running_target<L: Language>(frame: Frame<L>) -> &'static CallTarget<L> {
 #[repr(transparent)]
 pub struct Counter(Cell<u64>);
 
+impl Counter {
+    pub fn reset(&self) {
+        self.0.set(0);
+    }
+}
+
 #[graph]
 impl Counter {
     #[inline(always)]

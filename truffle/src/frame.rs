@@ -223,6 +223,7 @@ impl<L: Language> Activation<L> {
 
     /// Runs native code under a frame of its own, which has no slots. Its arguments are a way to show values to the
     /// walker.
+    #[inline(always)]
     pub fn nest<R>(
         self,
         context: &'static L::Context,
@@ -240,6 +241,7 @@ impl<L: Language> Activation<L> {
 
 impl<L: Language> Arguments<L> {
     /// Gives `run` these cells as arguments. It must not keep them.
+    #[inline(always)]
     pub fn lend<R>(cells: &[Cell<L::Value>], run: impl FnOnce(Self) -> R) -> R {
         run(Arguments { start: NonNull::from(cells).cast(), count: cells.len() })
     }

@@ -57,7 +57,7 @@ impl<L: Language, Body: Measure<L>> Kernel<L, Body> {
         site: &'static L::Site,
     ) -> Self {
         // SAFETY: the target is never called.
-        let mut target = unsafe { CallTarget::new(context, runtime, Box::new(NoTree), 0, Some(nodes), site) };
+        let target = unsafe { CallTarget::new(context, runtime, Box::new(NoTree), 0, Some(nodes), site) };
         target.unit.set_interpreter(function!(Self::interpret).native());
         Kernel { target, site: OnceCell::new(), body }
     }

@@ -10,8 +10,10 @@ const NO_NUMBER: &str = "expected a number or a numeral";
 macro_rules! plain {
     ($($type:ty: |$this:ident| $raw:expr, |$value:ident| $plain:expr, $otherwise:expr;)*) => {$(
         impl IntoLua for $type {
-            fn into_lua(self, lua: &Lua) -> Result<Value> {
-                lua.convert(self)
+            #[inline]
+            fn into_lua(self, _: &Lua) -> Result<Value> {
+                let $this = self;
+                Ok(Value::plain($raw))
             }
 
             #[inline(always)]

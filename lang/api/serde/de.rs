@@ -2,27 +2,26 @@
 
 use super::{
     DeserializeOptions,
-    view::{Place, substitute},
+    view::{Cursor, Place, substitute},
 };
 use crate::api::prelude::*;
 use serde::de::{self, DeserializeSeed, Error as _, Visitor};
 
 /// Reads a Lua value. [`LuaSerdeExt::from_value`](super::LuaSerdeExt::from_value) is the short way to use it.
-pub struct Deserializer<'a> {
+pub struct Deserializer {
     value: Value,
-    place: Place<'a>,
+    options: DeserializeOptions,
+}
+
+/// Reads a value whose handle no userdata can trace.
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    value: &'a Value,
+    place: &'a Place<'a>,
     is_key: bool,
 }
 
-/// The keys and values that are left of a table.
-struct Pairs<'a, I> {
-    pairs: I,
-    /// Its key has been read.
-    current: (Value, Value),
-    place: Place<'a>,
-}
-
-impl Deserializer<'_> {
+impl Deserializer {
     /// One with the default options.
     pub fn new(value: Value) -> Self {
         Deserializer::new_with_options(value, DeserializeOptions::new())
@@ -30,22 +29,46 @@ impl Deserializer<'_> {
 
     /// One with these options.
     pub fn new_with_options(value: Value, options: DeserializeOptions) -> Self {
-        Deserializer { value, place: Place::outermost(options), is_key: false }
+        Deserializer { value, options }
+    }
+}
+
+macro_rules! forward {
+    ($($method:ident($($name:ident: $type:ty),*))*) => {$(
+        fn $method<V: Visitor<'de>>(self, $($name: $type,)* visitor: V) -> Result<V::Value> {
+            Reader { value: &self.value, place: &Place::outermost(self.options), is_key: false }.$method($($name,)* visitor)
+        }
+    )*};
+}
+
+impl<'de> de::Deserializer<'de> for Deserializer {
+    type Error = Error;
+
+    forward! {
+        deserialize_any() deserialize_option() deserialize_seq() deserialize_map() deserialize_ignored_any()
+        deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
+        deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
+        deserialize_newtype_struct(name: &'static str)
+        deserialize_tuple(length: usize)
+        deserialize_tuple_struct(name: &'static str, length: usize)
+        deserialize_struct(name: &'static str, fields: &'static [&'static str])
+        deserialize_enum(name: &'static str, variants: &'static [&'static str])
     }
 
+    serde::forward_to_deserialize_any!(bool f32 f64 char str string bytes byte_buf unit unit_struct identifier);
+}
+
+impl Reader<'_> {
     /// A userdata is read as what it holds.
     #[inline]
-    fn resolved(self) -> Result<Self> {
-        match self.value {
-            Value::UserData(_) if !self.place.omits(&self.value) => {
-                Ok(Deserializer { value: substitute(&self.value)?, ..self })
-            }
-            _ => Ok(self),
-        }
+    fn resolving<T>(self, read: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
+        let held = (self.value.is_userdata() && !self.is_nothing()).then(|| substitute(self.value)).transpose()?;
+        read(Reader { value: held.as_ref().unwrap_or(self.value), ..self })
     }
 
-    fn is_nothing(&self) -> bool {
-        self.value.is_nil() || self.value.is_null() || self.place.omits(&self.value)
+    #[inline]
+    fn is_nothing(self) -> bool {
+        self.value.is_nil() || self.value.is_null() || self.place.omits(self.value)
     }
 }
 
@@ -53,7 +76,7 @@ impl Deserializer<'_> {
 macro_rules! integers {
     ($($method:ident)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-            match self.value {
+            match *self.value {
                 Value::Integer(integer) => visitor.visit_i64(integer),
                 Value::Number(float) if float.fract() == 0.0 && float.abs() < u64::MAX as f64 => {
                     if float < 0.0 { visitor.visit_i64(float as i64) } else { visitor.visit_u64(float as u64) }
@@ -64,26 +87,23 @@ macro_rules! integers {
     )*};
 }
 
-impl<'de> de::Deserializer<'de> for Deserializer<'_> {
+impl<'de> de::Deserializer<'de> for Reader<'_> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        match &self.value {
+        match self.value {
             Value::Boolean(truth) => visitor.visit_bool(*truth),
             Value::Integer(integer) => visitor.visit_i64(*integer),
             Value::Number(float) => visitor.visit_f64(*float),
-            Value::String(string) => {
-                let bytes = string.try_bytes()?;
-                if let Ok(text) = str::from_utf8(&bytes) {
-                    visitor.visit_str(text)
-                } else {
-                    visitor.visit_bytes(&bytes)
-                }
+            Value::String(LuaString(string)) => {
+                let guard = string.lua.open()?;
+                let bytes = string.raw(guard.session)?.as_string().map(Gc::bytes).unwrap_or_default();
+                if let Ok(text) = str::from_utf8(bytes) { visitor.visit_str(text) } else { visitor.visit_bytes(bytes) }
             }
             _ if self.is_nothing() => visitor.visit_unit(),
             Value::Table(table) if self.place.is_sequence(table)? => self.deserialize_seq(visitor),
             Value::Table(_) => self.deserialize_map(visitor),
-            other => Deserializer { value: substitute(other)?, ..self }.deserialize_any(visitor),
+            other => Reader { value: &substitute(other)?, ..self }.deserialize_any(visitor),
         }
     }
 
@@ -99,15 +119,20 @@ impl<'de> de::Deserializer<'de> for Deserializer<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let this = self.resolved()?;
-        let Value::Table(table) = &this.value else { return this.deserialize_any(visitor) };
-        if table.raw_len() == 0 && !table.is_empty() {
-            return Err(Error::invalid_type(de::Unexpected::Map, &visitor));
-        }
-        let place = this.place.enter(table)?;
-        let mut elements = Pairs { pairs: place.elements(table), current: Default::default(), place };
-        let sequence = visitor.visit_seq(&mut elements)?;
-        elements.pairs.next().map_or(Ok(sequence), |_| Err(Error::invalid_length(table.raw_len(), &"fewer elements")))
+        self.resolving(|this| {
+            let Value::Table(table) = this.value else { return this.deserialize_any(visitor) };
+            let place = this.place.enter(table)?;
+            let mut elements = place.elements(table);
+            if elements.bound() == Some(0) && !table.is_empty() {
+                return Err(Error::invalid_type(de::Unexpected::Map, &visitor));
+            }
+            let sequence = visitor.visit_seq(&mut elements)?;
+            if elements.advance()? {
+                Err(Error::invalid_length(table.raw_len(), &"fewer elements"))
+            } else {
+                Ok(sequence)
+            }
+        })
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value> {
@@ -119,10 +144,10 @@ impl<'de> de::Deserializer<'de> for Deserializer<'_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let this = self.resolved()?;
-        let Value::Table(table) = &this.value else { return this.deserialize_any(visitor) };
-        let place = this.place.enter(table)?;
-        visitor.visit_map(Pairs { pairs: place.entries(table), current: Default::default(), place })
+        self.resolving(|this| match this.value {
+            Value::Table(table) => visitor.visit_map(this.place.enter(table)?.entries(table)?),
+            _ => this.deserialize_any(visitor),
+        })
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -140,19 +165,16 @@ impl<'de> de::Deserializer<'de> for Deserializer<'_> {
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
-        let this = self.resolved()?;
-        match &this.value {
+        self.resolving(|this| match this.value {
             Value::String(name) => visitor.visit_enum(de::value::StrDeserializer::new(&name.to_str()?)),
             Value::Table(table) if table.pairs::<bool, bool>().take(2).count() == 1 => {
-                let place = this.place.enter(table)?;
-                let only = Pairs { pairs: place.entries(table), current: Default::default(), place };
-                visitor.visit_enum(de::value::MapAccessDeserializer::new(only))
+                visitor.visit_enum(de::value::MapAccessDeserializer::new(this.place.enter(table)?.entries(table)?))
             }
             other => Err(Error::custom(format_args!(
                 "expected a variant's name or a table with one key, got a {}",
                 other.type_name()
             ))),
-        }
+        })
     }
 
     /// What no field asks for may be anything.
@@ -175,35 +197,29 @@ impl<'de> de::Deserializer<'de> for Deserializer<'_> {
     serde::forward_to_deserialize_any!(bool f32 f64 char bytes byte_buf unit unit_struct identifier);
 }
 
-impl<I> Pairs<'_, I> {
-    fn read<'de, T: DeserializeSeed<'de>>(&self, seed: T, key: &Value, value: Value) -> Result<T::Value> {
-        seed.deserialize(Deserializer { value, place: self.place, is_key: false }).map_err(|error| error.at_key(key))
-    }
-}
-
-impl<'de, I: Iterator<Item = Result<(Value, Value)>>> de::SeqAccess<'de> for Pairs<'_, I> {
+impl<'de> de::SeqAccess<'de> for Cursor<'_> {
     type Error = Error;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
-        self.pairs.next().transpose()?.map(|(index, value)| self.read(seed, &index, value)).transpose()
+        self.advance()?.then(|| de::MapAccess::next_value_seed(self, seed)).transpose()
     }
 
     fn size_hint(&self) -> Option<usize> {
-        self.pairs.size_hint().1
+        self.bound()
     }
 }
 
-impl<'de, I: Iterator<Item = Result<(Value, Value)>>> de::MapAccess<'de> for Pairs<'_, I> {
+impl<'de> de::MapAccess<'de> for Cursor<'_> {
     type Error = Error;
 
     fn next_key_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
-        let Some(pair) = self.pairs.next() else { return Ok(None) };
-        self.current = pair?;
-        seed.deserialize(Deserializer { value: self.current.0.clone(), place: self.place, is_key: true }).map(Some)
+        self.advance()?
+            .then(|| seed.deserialize(Reader { value: &self.pair.0, place: self.place, is_key: true }))
+            .transpose()
     }
 
     fn next_value_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value> {
-        let value = std::mem::take(&mut self.current.1);
-        self.read(seed, &self.current.0, value)
+        let (key, value) = &self.pair;
+        seed.deserialize(Reader { value, place: self.place, is_key: false }).map_err(|error| error.at_key(key))
     }
 }

@@ -1,7 +1,7 @@
 //! From serde's data model to Lua values. An enum's variant is its name, or a table with that as its only key.
 
 use super::{SerializeOptions, array_metatable};
-use crate::api::prelude::*;
+use crate::{api::prelude::*, tables::MOST_FIELDS};
 use serde::{Serialize, ser};
 
 /// Makes Lua values. [`LuaSerdeExt::to_value`](super::LuaSerdeExt::to_value) is the short way to use it.
@@ -21,6 +21,12 @@ pub struct Compound<'a> {
     variant: Option<&'static str>,
 }
 
+/// What a table is to have room for.
+enum Kind {
+    Elements(usize),
+    Fields(usize),
+}
+
 impl<'a> Serializer<'a> {
     /// One with the default options.
     pub fn new(lua: &'a Lua) -> Self {
@@ -32,20 +38,24 @@ impl<'a> Serializer<'a> {
         Serializer { lua, options }
     }
 
-    /// `elements` is there for a sequence.
     #[inline]
-    fn compound(self, elements: Option<usize>, variant: Option<&'static str>) -> Result<Compound<'a>> {
+    fn compound(self, kind: Kind, variant: Option<&'static str>) -> Result<Compound<'a>> {
         let left = self
             .options
             .recursion_limit
             .checked_sub(1)
             .ok_or_else(|| Error::SerializeError("nested too deeply".into()))?;
-        let table = self.lua.with(|session| {
-            let table = session.table(elements.unwrap_or(0))?;
-            if elements.is_some() && self.options.set_array_metatable {
-                table.raw(session)?.set_metatable(session.vm, Some(array_metatable(session.vm)));
+        let table = self.lua.with(|session @ Session { vm, .. }| match kind {
+            Kind::Fields(count) => {
+                Ok(Table(session.hold(RawTable::with_shape(vm, vm.shapes.empty, 0, count.min(MOST_FIELDS)))))
             }
-            Ok(table)
+            Kind::Elements(count) => {
+                let table = session.table(count)?;
+                if self.options.set_array_metatable {
+                    table.raw(session)?.set_metatable(vm, Some(array_metatable(vm)));
+                }
+                Ok(table)
+            }
         })?;
         let inner = Serializer { options: self.options.recursion_limit(left), ..self };
         Ok(Compound { inner, table, length: 0, key: Value::Nil, variant })
@@ -111,21 +121,21 @@ impl<'a> ser::Serializer for Serializer<'a> {
         variant: &'static str,
         value: &T,
     ) -> Result<Value> {
-        let mut table = self.compound(None, None)?;
+        let mut table = self.compound(Kind::Fields(0), None)?;
         table.field(variant, value)?;
         table.finish()
     }
 
     fn serialize_seq(self, length: Option<usize>) -> Result<Compound<'a>> {
-        self.compound(length.or(Some(0)), None)
+        self.compound(Kind::Elements(length.unwrap_or(0)), None)
     }
 
     fn serialize_tuple(self, length: usize) -> Result<Compound<'a>> {
-        self.compound(Some(length), None)
+        self.compound(Kind::Elements(length), None)
     }
 
     fn serialize_tuple_struct(self, _: &'static str, length: usize) -> Result<Compound<'a>> {
-        self.compound(Some(length), None)
+        self.compound(Kind::Elements(length), None)
     }
 
     fn serialize_tuple_variant(
@@ -135,15 +145,15 @@ impl<'a> ser::Serializer for Serializer<'a> {
         variant: &'static str,
         length: usize,
     ) -> Result<Compound<'a>> {
-        self.compound(Some(length), Some(variant))
+        self.compound(Kind::Elements(length), Some(variant))
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Compound<'a>> {
-        self.compound(None, None)
+        self.compound(Kind::Fields(0), None)
     }
 
-    fn serialize_struct(self, _: &'static str, _: usize) -> Result<Compound<'a>> {
-        self.compound(None, None)
+    fn serialize_struct(self, _: &'static str, fields: usize) -> Result<Compound<'a>> {
+        self.compound(Kind::Fields(fields), None)
     }
 
     fn serialize_struct_variant(
@@ -153,7 +163,7 @@ impl<'a> ser::Serializer for Serializer<'a> {
         variant: &'static str,
         _: usize,
     ) -> Result<Compound<'a>> {
-        self.compound(None, Some(variant))
+        self.compound(Kind::Fields(0), Some(variant))
     }
 }
 

@@ -30,7 +30,8 @@ impl Place<'_> {
 
     /// That of a table's keys and values.
     pub fn enter(&self, table: &Table) -> Result<Place<'_>> {
-        if self.is_inside(table) {
+        let address = table.to_pointer();
+        if self.is_inside(address) {
             return Err(Error::DeserializeError("a table is inside itself".into()));
         }
         let left = self
@@ -38,14 +39,14 @@ impl Place<'_> {
             .recursion_limit
             .checked_sub(1)
             .ok_or_else(|| Error::DeserializeError("nested too deeply".into()))?;
-        Ok(Place { options: self.options.recursion_limit(left), table: table.to_pointer(), outer: Some(self) })
+        Ok(Place { options: self.options.recursion_limit(left), table: address, outer: Some(self) })
     }
 
     /// Whether the options say to leave the value out.
     #[inline]
     pub fn omits(&self, value: &Value) -> bool {
         match value {
-            Value::Table(table) => !self.options.deny_recursive_tables && self.is_inside(table),
+            Value::Table(table) => !self.options.deny_recursive_tables && self.is_inside(table.to_pointer()),
             Value::Function(_) | Value::Thread(_) | Value::Error(_) => !self.options.deny_unsupported_types,
             Value::LightUserData(_) => !self.options.deny_unsupported_types && !value.is_null(),
             Value::UserData(userdata) => {
@@ -70,23 +71,76 @@ impl Place<'_> {
     }
 
     /// The elements up to the border, with their indices.
-    pub fn elements(&self, table: &Table) -> impl Iterator<Item = Result<(Value, Value)>> {
-        let element = |index| Ok((Value::Integer(index), table.raw_get(index)?));
-        (1..=table.raw_len() as i64).map(element).filter(|pair| !matches!(pair, Ok((_, value)) if self.omits(value)))
+    pub fn elements<'a>(&'a self, table: &'a Table) -> Cursor<'a> {
+        Cursor { place: self, table, way: Way::Elements(1..table.raw_len() as i64 + 1), pair: Default::default() }
     }
 
-    pub fn entries(&self, table: &Table) -> impl Iterator<Item = Result<(Value, Value)>> {
-        let mut pairs =
-            table.pairs().filter(|pair| !matches!(pair, Ok((key, value)) if self.omits(key) || self.omits(value)));
-        let mut sorted: Vec<Result<(Value, Value)>> =
-            if self.options.sort_keys { pairs.by_ref().collect() } else { Vec::new() };
-        sorted.sort_by(|a, b| a.iter().zip(b).next().map_or(std::cmp::Ordering::Equal, |(a, b)| a.0.key_order(&b.0)));
-        sorted.into_iter().chain(pairs)
+    pub fn entries<'a>(&'a self, table: &'a Table) -> Result<Cursor<'a>> {
+        let mut way = Way::Entries(0);
+        if self.options.sort_keys {
+            let mut pairs = table.pairs().collect::<Result<Vec<(Value, Value)>>>()?;
+            pairs.sort_by(|a, b| a.0.key_order(&b.0));
+            way = Way::Sorted(pairs.into_iter());
+        }
+        Ok(Cursor { place: self, table, way, pair: Default::default() })
     }
 
-    fn is_inside(&self, table: &Table) -> bool {
-        let address = table.to_pointer();
+    fn is_inside(&self, address: *const c_void) -> bool {
         std::iter::successors(Some(self), |place| place.outer).any(|place| place.table == address)
+    }
+}
+
+/// Goes through the keys and values of a table that are not left out.
+pub struct Cursor<'a> {
+    pub place: &'a Place<'a>,
+    table: &'a Table,
+    way: Way,
+    pub pair: (Value, Value),
+}
+
+enum Way {
+    Elements(std::ops::Range<i64>),
+    /// From this position on.
+    Entries(u64),
+    Sorted(std::vec::IntoIter<(Value, Value)>),
+}
+
+impl Cursor<'_> {
+    /// Says whether there was another pair.
+    pub fn advance(&mut self) -> Result<bool> {
+        let guard = self.table.0.lua.open()?;
+        let (session, (key, value)) = (guard.session, &mut self.pair);
+        loop {
+            match &mut self.way {
+                Way::Elements(indices) => {
+                    let Some(index) = indices.next() else { return Ok(false) };
+                    *key = Value::Integer(index);
+                    *value = Value::of(self.table.raw(session)?.get_integer(index), session);
+                }
+                Way::Entries(position) => {
+                    let Some(step) = self.table.raw(session)?.step(*position) else { return Ok(false) };
+                    let held = (Value::of(step.key, session), Value::of(step.value, session));
+                    (*position, (*key, *value)) = (step.position, held);
+                }
+                Way::Sorted(pairs) => {
+                    let Some(pair) = pairs.next() else { return Ok(false) };
+                    (*key, *value) = pair;
+                }
+            }
+            if !self.place.omits(key) && !self.place.omits(value) {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// How many are left at most, if that is known.
+    pub fn bound(&self) -> Option<usize> {
+        if let Way::Elements(indices) = &self.way { indices.size_hint().1 } else { None }
+    }
+
+    fn collect(mut self) -> Result<Vec<(Value, Value)>> {
+        std::iter::from_fn(|| self.advance().map(|has| has.then(|| std::mem::take(&mut self.pair))).transpose())
+            .collect()
     }
 }
 
@@ -141,14 +195,14 @@ impl Serialize for SerializableValue<'_> {
             Value::Table(table) => {
                 let place = self.place.enter(table).map_err(failed)?;
                 if place.is_sequence(table).map_err(failed)? {
-                    let elements = place.elements(table).collect::<Result<Vec<_>>>().map_err(failed)?;
+                    let elements = place.elements(table).collect().map_err(failed)?;
                     let mut out = out.serialize_seq(Some(elements.len()))?;
                     elements
                         .iter()
                         .try_for_each(|(_, value)| out.serialize_element(&SerializableValue { value, place }))?;
                     return out.end();
                 }
-                let entries = place.entries(table).collect::<Result<Vec<_>>>().map_err(failed)?;
+                let entries = place.entries(table).and_then(Cursor::collect).map_err(failed)?;
                 let (mut out, inner) =
                     (out.serialize_map(Some(entries.len()))?, |value| SerializableValue { value, place });
                 entries.iter().try_for_each(|(key, value)| out.serialize_entry(&inner(key), &inner(value)))?;

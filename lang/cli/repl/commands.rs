@@ -108,7 +108,7 @@ impl Repl {
 
     fn function(self, chunks: &[String]) -> Outcome<Gc<Prototype>> {
         let (vm, value) = (self.session.at.vm, self.last_results(chunks)?.first);
-        match value.as_function().map(|function| function.prototype()) {
+        match value.as_function().map(|function| function.wake(vm)) {
             Some(prototype) if prototype.is_builtin => Err(vm.fail("a Lua function is expected, not a built-in one")),
             Some(prototype) => Ok(prototype),
             None => Err(vm.fail(&format!("a Lua function is expected, not a {} value", value.type_name()))),

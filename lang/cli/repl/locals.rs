@@ -70,7 +70,13 @@ impl Locals {
             });
             store_declarations(&mut main, tables);
 
-            let prototype = translate::enclosed(vm, &origin, &main, 0, captures.iter().map(|(variable, _)| *variable));
+            let prototype = translate::enclosed(
+                vm,
+                &origin,
+                &std::rc::Rc::new(main),
+                0,
+                captures.iter().map(|(variable, _)| *variable),
+            );
             let function = Function::new(vm.heap, prototype, captures.len());
             captures.iter().enumerate().for_each(|(index, (_, cell))| function.capture(index, *cell));
             vm.halt().map_or(Ok(function.into()), |halt| Err(halt.message().into()))

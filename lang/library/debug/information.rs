@@ -90,7 +90,7 @@ impl Report {
     }
 
     fn active_lines(&self) {
-        let prototype = self.function.prototype();
+        let prototype = self.function.wake(self.vm);
         if !prototype.is_builtin {
             let lines = Table::new(self.vm);
             for line in prototype.definition().lines.borrow().iter().filter(|_| !prototype.site.is_stripped()) {

@@ -29,7 +29,8 @@ fn get_local(call: Call) -> Outcome<Results> {
     let (vm, (thread, first)) = (call.vm, subject(call));
     let number = call.integer(first + 1)?;
     if let Some(function) = call.get(first).as_function() {
-        let site = &function.prototype().get().site;
+        let site = &function.wake(vm).get().site;
+        vm.check_limits()?;
         let parameter = nth_local(site, &in_scope(site), number)
             .filter(|_| !site.is_stripped())
             .map(|local| vm.string(&local.name));

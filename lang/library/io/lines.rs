@@ -32,7 +32,9 @@ fn iterator(call: Call, file: File, closes: bool) -> Outcome {
     let formats = (2..=call.count()).map(|position| call.get(position));
     let upvalues: Vec<Value> = [file.value(), closes.into()].into_iter().chain(formats).collect();
     let model = Shared::Iterator.get(call).as_function();
-    Ok(model.map_or(Value::NIL, |model| Function::with_values(call.vm.heap, model.prototype(), &upvalues).into()))
+    Ok(model.map_or(Value::NIL, |model| {
+        Function::with_values(call.vm.heap, model.own_prototype(call.vm), &upvalues).into()
+    }))
 }
 
 pub fn next(call: Call) -> Outcome<Results> {

@@ -22,7 +22,7 @@ pub fn open(string: Module) {
     string.intrinsic::<Find>("find");
     string.intrinsic::<Match>("match");
     let vm = string.vm;
-    vm.library.next_match.set(Some(vm.builtins.keep(intrinsic::<NextMatch>(vm, &[]).prototype())));
+    vm.library.next_match.set(Some(vm.builtins.keep(intrinsic::<NextMatch>(vm, &[]).own_prototype(vm))));
     intrinsics!(string, "gmatch": matches);
 }
 

@@ -36,8 +36,7 @@ impl Partition {
         let site = Site { live: HELD, role: Role::Hidden, ..Site::builtin(&owner.definition) };
         let (has_comparator, call_site, general) = Default::default();
         let root = Box::new(Partition { has_comparator, call_site, general, site: site.clone() });
-        let prototype =
-            Prototype::lua(vm, site, root, HELD.0 as usize + Site::SPARE_SLOTS, NODES, Box::default(), None);
+        let prototype = Prototype::hidden(vm, site, root, HELD.0 as usize + Site::SPARE_SLOTS, NODES);
         let function = Function::with_values(vm.heap, prototype, &[]);
         vm.heap.promote(function.header());
         owner.definition.keep(function)

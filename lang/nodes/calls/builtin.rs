@@ -7,7 +7,7 @@
 use crate::{
     nodes::prelude::*,
     runtime::{Arguments, At, Exit, Lua, Vm},
-    values::{Definition, Function, Prototype, Splitter},
+    values::{Definition, Function, Prototype, Recipe},
 };
 use std::{fmt::Debug, rc::Rc};
 use trufa_pe::Flat;
@@ -42,9 +42,25 @@ impl Call {
     }
 }
 
+/// What the prototype of a built-in function is made from.
+#[derive(Clone, Copy)]
+pub enum Blueprint {
+    Native(NativeFunction),
+    Intrinsic(fn(&Rc<Definition>) -> Box<dyn Root<Lua>>),
+}
+
+impl Blueprint {
+    pub fn build(self, vm: &'static Vm) -> Gc<Prototype> {
+        match self {
+            Blueprint::Native(function) => Prototype::builtin(vm, Box::new(Native(function)), None),
+            Blueprint::Intrinsic(root) => Prototype::builtin(vm, root(&vm.builtins), Some(Recipe::Builtin(root))),
+        }
+    }
+}
+
 /// A native function whose upvalues have these values.
 pub fn native(vm: &'static Vm, function: NativeFunction, upvalues: &[Value]) -> Gc<Function> {
-    Function::with_values(vm.heap, Prototype::builtin(vm, Box::new(Native(function)), None), upvalues)
+    vm.builtin(Blueprint::Native(function), upvalues)
 }
 
 pub fn intrinsic<B: Builtin>(vm: &'static Vm, upvalues: &[Value]) -> Gc<Function> {
@@ -52,11 +68,7 @@ pub fn intrinsic<B: Builtin>(vm: &'static Vm, upvalues: &[Value]) -> Gc<Function
         let site = Site { guard: B::GUARD, ..Site::builtin(owner) };
         Box::new(Intrinsic { body: B::default(), count: ValueProfile::default(), tags: Default::default(), site })
     }
-    Function::with_values(
-        vm.heap,
-        Prototype::builtin(vm, root::<B>(&vm.builtins), Some(Splitter::Builtin(root::<B>))),
-        upvalues,
-    )
+    vm.builtin(Blueprint::Intrinsic(root::<B>), upvalues)
 }
 
 #[derive(Debug)]

@@ -71,7 +71,7 @@ impl CallSite {
         let prototype = function.prototype();
         let is_known = is_constant(prototype);
         let row = match self.cache.find(prototype) {
-            None if self.cache.may_grow() => self.learn(frame.context(), site, prototype),
+            None if self.cache.may_grow() => self.learn(frame.context(), site, function),
             found => found,
         };
         let (direct, own) = match row {
@@ -109,7 +109,8 @@ impl CallSite {
 
     #[boundary(allocates)]
     #[cold]
-    fn learn(&self, vm: &'static crate::runtime::Vm, site: &Site, prototype: Gc<Prototype>) -> Option<&Row> {
+    fn learn(&self, vm: &'static crate::runtime::Vm, site: &Site, function: Gc<Function>) -> Option<&Row> {
+        let prototype = function.own_prototype(vm);
         site.definition.note_receiver(!self.cache.is_empty());
         let row = self.cache.add(prototype, MOST_ROWS, || {
             let own = if prototype.is_builtin { prototype.split(vm, &site.definition) } else { None };
@@ -134,7 +135,7 @@ impl Row {
     #[cold]
     fn consider_splitting(&self, vm: &'static crate::runtime::Vm, site: &Site) {
         let may_split =
-            self.own.get() == self.prototype && self.prototype.splitter.is_some() && !site.definition.is_copy;
+            self.own.get() == self.prototype && self.prototype.recipe.borrow().is_some() && !site.definition.is_copy;
         if may_split
             && self.prototype.definition().is_polymorphic.get()
             && self.prototype.target.should_split(&self.direct, site)

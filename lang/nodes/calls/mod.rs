@@ -9,7 +9,7 @@ mod metamethod;
 mod returns;
 mod varargs;
 
-pub use builtin::{Builtin, Call, NativeFunction, intrinsic, native};
+pub use builtin::{Blueprint, Builtin, Call, NativeFunction, intrinsic, native};
 pub use call::{Callable, Invocation, TailCall};
 pub use call_site::CallSite;
 pub use function::FunctionRoot;

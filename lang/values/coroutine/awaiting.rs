@@ -1,6 +1,6 @@
 //! Waiting for an async function of the host's. The wait passes from each coroutine to its resumer, up to the state's
 //! task, and no Lua code sees it. It travels as a failure with nothing pending, so a plain yield pays nothing for it.
-#![cfg_attr(not(feature = "async"), expect(dead_code, reason = "nothing starts a wait"))]
+#![cfg_attr(not(feature = "async"), allow(dead_code, reason = "nothing starts a wait"))]
 
 use super::{Coroutine, Status};
 use crate::{

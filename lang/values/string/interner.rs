@@ -9,6 +9,9 @@ use std::hash::BuildHasher;
 /// Text up to this length is hashed and compared as two words.
 const LONGEST_IN_WORDS: usize = 16;
 
+/// About as many as a new state has.
+const LIBRARY_NAMES: usize = 224;
+
 pub struct Interner {
     old: HashTable<Gc<Str>>,
     young: HashTable<Gc<Str>>,
@@ -20,7 +23,8 @@ pub struct Interner {
 
 impl Default for Interner {
     fn default() -> Interner {
-        let (old, young, births, hasher): (_, _, _, DefaultHashBuilder) = Default::default();
+        let (old, hasher): (_, DefaultHashBuilder) = Default::default();
+        let (young, births) = (HashTable::with_capacity(LIBRARY_NAMES), Vec::with_capacity(LIBRARY_NAMES));
         Interner { old, young, births, seeds: [0, 1].map(|index| hasher.hash_one(index)), hasher }
     }
 }

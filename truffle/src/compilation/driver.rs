@@ -77,7 +77,7 @@ impl<L: Language> Request<'_, L> {
         if journal.options.compile_only.as_ref().is_some_and(|only| !L::describe(self.site).ends_with(only)) {
             return self.unit.give_up();
         }
-        journal.print(journal.options.dump.tree, || format!("{name}\n{:#?}", self.target.root));
+        journal.print(journal.options.dump.tree, || format!("{name}\n{:#?}", self.target.root()));
         let compilation = Compilation::new(self.unit, journal, name, tier, describe::<L>);
         compilation.place.set(L::place(self.target.context, self.site, 0));
 

@@ -44,7 +44,7 @@ pub const RECURSIVE: &str = "it is recursive";
 impl<L: Language> Inlined<'_, L> {
     /// What it has cost, given the size of the graph after it.
     pub fn account(&self, size: usize) -> String {
-        let (nodes, added) = (self.target.nodes.unwrap_or_default(), size.saturating_sub(self.start));
+        let (nodes, added) = (self.target.nodes.get().unwrap_or_default(), size.saturating_sub(self.start));
         if self.extent == Extent::EarlyExit {
             return format!("only its early exit, which added {added}, since {RECURSIVE}");
         }
@@ -78,7 +78,8 @@ impl<'a, L: Language> Inliner<'a, L> {
         size: usize,
         annotation: u64,
     ) -> Result<Extent, &'static str> {
-        let (tuning, nodes, frequency) = (self.tuning, target.nodes.unwrap_or_default(), self.frequency(site.calls()));
+        let (tuning, nodes, frequency) =
+            (self.tuning, target.nodes.get().unwrap_or_default(), self.frequency(site.calls()));
         let copies = self.chain.iter().filter(|link| std::ptr::eq(link.target, target)).count();
         let is_trivial = nodes <= tuning.trivial_tree && copies == 0 && size < TRIVIAL_BUDGETS * tuning.hot_budget;
         let is_frequent =
@@ -124,7 +125,7 @@ impl<'a, L: Language> Inliner<'a, L> {
 /// Why no site inlines this target, unless it is trivial.
 fn unfit<L: Language>(target: &CallTarget<L>) -> Option<&'static str> {
     let tuning = &target.runtime.journal.options.tuning;
-    if target.nodes.is_none_or(|nodes| nodes > tuning.large_tree) {
+    if target.nodes.get().is_none_or(|nodes| nodes > tuning.large_tree) {
         Some("it is too large")
     } else if target.unit.full_size() > Some(tuning.large_code) {
         Some("it is already compiled large")

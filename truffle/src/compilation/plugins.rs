@@ -56,7 +56,7 @@ impl<'a, L: Language> Steering<'a, L> {
         // SAFETY: these are the first two parameters of `CallTarget::call_from`.
         let (target, site) =
             unsafe { (argument::<CallTarget<L>>(invocation, 0)?, argument::<DirectCall>(invocation, 1)?) };
-        target.nodes?;
+        target.nodes.get()?;
         let (annotation, place) = (invocation.annotation(), invocation.place());
         let extent = self.inliner.enter(target, site, invocation.size(), annotation);
         let extent = extent.inspect_err(|reason| self.refuse(target, annotation, place, reason)).ok()?;
@@ -114,7 +114,7 @@ impl<L: Language> Plugins for Steering<'_, L> {
 
     fn leave_substitute(&mut self, graph: &Ssa, size: usize) {
         self.callers.pop();
-        let Some(inlined) = self.inliner.leave().filter(|inlined| inlined.target.nodes > Some(0)) else { return };
+        let Some(inlined) = self.inliner.leave().filter(|inlined| inlined.target.nodes.get() > Some(0)) else { return };
         let options = &self.compilation.journal.options;
         let what = || format!("inlined {} at {}", L::describe(inlined.target.site), describe::<L>(inlined.annotation));
         self.say(options.trace.inlining, || format!("{}: {}", what(), inlined.account(size)));
@@ -173,7 +173,7 @@ impl<L: Language> Plugins for Steering<'_, L> {
 }
 
 fn frame_of<L: Language>(target: &CallTarget<L>) -> Option<u32> {
-    Some(Frame::<L>::bytes(target.slots) as u32)
+    Some(Frame::<L>::bytes(target.slots.get()) as u32)
 }
 
 /// # Safety

@@ -29,7 +29,7 @@ pub struct Unit {
     pub due: Cell<u64>,
     /// The call site that a compilation's root is inlined at.
     pub entrance: DirectCall,
-    interpreter: Native,
+    interpreter: Cell<Native>,
     /// For quick code and for full code.
     thresholds: [u64; 2],
     /// The second is divided by this, which grows with the calls that full code may save.
@@ -57,25 +57,33 @@ impl Unit {
             entry: Cell::new(interpreter),
             due: Cell::new(0),
             entrance: DirectCall::default(),
-            interpreter,
+            interpreter: Cell::new(interpreter),
             thresholds: [first, if tuning.tiers { full } else { first }].map(|threshold| threshold.min(NEVER >> 16)),
             urgency: Cell::new(1.0),
             cold_at: Cell::new(Some(0)),
             decayed_at: Cell::new(None),
             failures: Cell::new(0),
-            is_given_up: Cell::new(journal.options.jit == Jit::Off),
+            is_given_up: Cell::new(false),
             is_delayed: Cell::new(false),
             has_deferred: Cell::new(false),
             installed: RefCell::default(),
             queued: RefCell::default(),
         };
-        unit.due.set(unit.threshold(Tier::Quick) / 4);
+        unit.restart(journal, interpreter);
         unit
     }
 
     /// For a unit that has no code yet.
-    pub fn set_interpreter(&mut self, interpreter: Native) {
-        (self.interpreter, self.entry) = (interpreter, Cell::new(interpreter));
+    pub fn restart(&self, journal: &Journal, interpreter: Native) {
+        self.set_interpreter(interpreter);
+        self.is_given_up.set(journal.options.jit == Jit::Off);
+        self.due.set(self.threshold(Tier::Quick) / 4);
+    }
+
+    /// For a unit that has no code yet.
+    pub fn set_interpreter(&self, interpreter: Native) {
+        self.interpreter.set(interpreter);
+        self.entry.set(interpreter);
     }
 
     /// The tier of its code.
@@ -153,7 +161,7 @@ impl Unit {
         let is_it = |other: &Rc<Compilation>| std::ptr::eq(&**other, compilation);
         self.queued.borrow_mut().take_if(|(queued, _)| is_it(queued));
         if self.installed.borrow_mut().take_if(|installed| is_it(installed)).is_some() {
-            self.entry.set(self.interpreter);
+            self.entry.set(self.interpreter.get());
             self.cool();
         }
         self.failures.update(|count| count + u32::from(is_failure));

@@ -29,7 +29,7 @@ impl Runtime {
         stack_pointer().wrapping_sub(self.stacks.large_limit.get()) < GUEST_BYTES
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_new_large_stack<R>(&self, run: impl FnOnce() -> R) -> R {
         let mut stack = take();
         let limit = stack.base().get() - GUEST_BYTES;
