@@ -4,11 +4,11 @@
 //! which is the coroutine that Rust is driving. The future is polled outside the state, and needs no lock.
 
 use super::{
-    callback::{Body, cross},
+    callback::{HostCall, body, cross},
     prelude::*,
 };
 use crate::{
-    runtime::Exit,
+    nodes::{Builtin, Call, intrinsic},
     values::{Coroutine, Status},
 };
 use std::{
@@ -18,7 +18,7 @@ use std::{
     task::{Context, Poll, ready},
     time::{Duration, Instant},
 };
-use trufa_truffle::Exit as _;
+use trufa_pe::{boundary, graph};
 
 /// After so many futures that were ready at once, a task lets its executor run others.
 const MOST_READY: usize = 128;
@@ -45,27 +45,34 @@ impl Lua {
         Work: Future<Output = Result<R>> + MaybeSend + 'static,
         R: IntoLuaMulti,
     {
-        let body: Body = Box::new(move |at, arguments| {
-            let started = cross(at, |session| {
-                let tasks = &session.lua.state.tasks;
-                if !at.vm.task.get().is_some_and(|task| task.can_await(at.vm)) {
-                    return Err(Error::runtime(
-                        "attempt to call an async function where the thread cannot wait for it",
-                    ));
-                }
-                let (work, lua) = (
-                    function(session.lua.clone(), A::from_raws(arguments.cells(), Some(1), session)?),
-                    session.lua.alias(),
-                );
-                tasks.work.set(Some(Box::pin(async move { work.await?.into_lua_multi(&lua) })));
-                Ok(())
-            });
-            Exit::of(started.and_then(|()| wait(at))).pack()
+        let start = body(move |session, arguments| {
+            if !session.vm.task.get().is_some_and(|task| task.can_await(session.vm)) {
+                return Err(Error::runtime("attempt to call an async function where the thread cannot wait for it"));
+            }
+            let (work, lua) =
+                (function(session.lua.clone(), A::from_raws(arguments, Some(1), session)?), session.lua.alias());
+            session.lua.state.tasks.work.set(Some(Box::pin(async move { work.await?.into_lua_multi(&lua) })));
+            Ok(Results::NONE)
         });
-        self.with(|session| Ok(session.function(body)))
+        self.with(|session| {
+            Ok(Function(session.hold(intrinsic::<AsyncCall>(session.vm, &[session.hold_body(start).into()]))))
+        })
     }
 }
 
+/// Its upvalue holds the body that makes the future.
+#[derive(Debug, Default)]
+struct AsyncCall(HostCall);
+
+#[graph]
+impl Builtin for AsyncCall {
+    fn call(&self, call: Call) -> Outcome<Results> {
+        self.0.call(call)?;
+        wait(call.at())
+    }
+}
+
+#[boundary(runs_guest)]
 fn wait(at: At) -> Outcome<Results> {
     Coroutine::wait(at)?;
     cross(at, |session| session.lua.state.tasks.reply.take().expect("the driver has left one")?.into_results(session))

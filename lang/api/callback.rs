@@ -16,7 +16,7 @@ use std::{
 use trufa_pe::{boundary, graph};
 use trufa_truffle::{BranchProfile, Exit as _, ValueProfile};
 
-/// It gives a packed [`Exit`].
+/// It runs on a large stack, and gives a packed [`Exit`]. An error is left pending, and has not been raised.
 pub type Body<'a> = Box<dyn Fn(At, Arguments) -> (u64, u64) + 'a>;
 
 /// Runs the host's code for Lua: on a large stack, and with a panic turned into a halt.
@@ -24,9 +24,9 @@ pub fn cross<T>(at: At, work: impl FnOnce(Session) -> Result<T>) -> Outcome<T> {
     at.vm.runtime.on_large_stack(|| attempt(at, work)).map_err(|Unwind| raise(at))
 }
 
-/// An error is left pending, and has not been raised.
+/// The same where there is a large stack already. An error is left pending.
 #[inline(always)]
-fn attempt<T>(at: At, work: impl FnOnce(Session) -> Result<T>) -> Outcome<T> {
+pub fn attempt<T>(at: At, work: impl FnOnce(Session) -> Result<T>) -> Outcome<T> {
     let session = Session::of(at.vm);
     let state = &*session.lua.state;
     let outer = state.activation.replace(at.activation);
@@ -43,6 +43,7 @@ fn attempt<T>(at: At, work: impl FnOnce(Session) -> Result<T>) -> Outcome<T> {
 }
 
 /// A halt goes on, whatever the host's code has made of it. Raising may suspend the fiber, so this is back on that.
+#[boundary(runs_guest, cold)]
 #[cold]
 fn raise(at: At) -> Unwind {
     let error = at.vm.pending.get().1;
@@ -52,20 +53,7 @@ fn raise(at: At) -> Unwind {
 /// The arguments stay alive until `work` returns.
 #[inline(always)]
 pub fn body<'a>(work: impl Fn(Session, &[Cell<Raw>]) -> Result<Results> + 'a) -> Body<'a> {
-    let here = move |at, arguments: Arguments| Exit::of(attempt(at, |session| work(session, arguments.cells()))).pack();
-    Box::new(move |at, arguments| {
-        let exit =
-            if at.vm.runtime.is_on_large_stack() { here(at, arguments) } else { switch_stacks(at, arguments, &here) };
-        if let Exit::Error = Exit::unpack(exit) {
-            raise(at);
-        }
-        exit
-    })
-}
-
-#[inline(never)]
-fn switch_stacks(at: At, arguments: Arguments, body: &dyn Fn(At, Arguments) -> (u64, u64)) -> (u64, u64) {
-    at.vm.runtime.on_large_stack(move || body(at, arguments))
+    Box::new(move |at, arguments| Exit::of(attempt(at, |session| work(session, arguments.cells()))).pack())
 }
 
 /// Converts the arguments from the one at this position on, calls, and converts the results.
@@ -137,7 +125,7 @@ impl HostCall {
             }
             _ => {
                 self.fails.enter();
-                Err(Unwind)
+                Err(raise(call.at()))
             }
         }
     }
@@ -147,5 +135,10 @@ impl HostCall {
 #[inline(always)]
 fn enter(at: At, arguments: Arguments, holder: Gc<Userdata>) -> (u64, u64) {
     let Data::Callback(body) = &holder.data else { unreachable!("a built-in function's upvalues are its own") };
-    body(at, arguments)
+    if at.vm.runtime.is_on_large_stack() { body(at, arguments) } else { switch_stacks(at, arguments, body) }
+}
+
+#[inline(never)]
+fn switch_stacks(at: At, arguments: Arguments, body: &Body) -> (u64, u64) {
+    at.vm.runtime.on_large_stack(move || body(at, arguments))
 }

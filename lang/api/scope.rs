@@ -65,7 +65,7 @@ impl<'scope, 'env> Scope<'scope, 'env> {
         let lent = Rc::new(unsafe { std::mem::transmute::<Body<'_>, Body<'static>>(lent) });
         let weak = Rc::downgrade(&lent);
         self.at_end(|| drop(lent));
-        let expired = |at| Exit::of(super::callback::cross(at, |_| Err(Error::CallbackDestructed))).pack();
+        let expired = |at| Exit::of(super::callback::attempt(at, |_| Err(Error::CallbackDestructed))).pack();
         let body =
             Box::new(move |at, arguments| weak.upgrade().map_or_else(|| expired(at), |body| body(at, arguments)));
         self.lua.with(|session| Ok(session.function(body)))

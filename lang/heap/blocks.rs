@@ -5,7 +5,7 @@ use std::{alloc::Layout, cell::Cell, ops::Range};
 const BLOCK_BYTES: usize = 32 << 10;
 /// Each cell starts at a multiple of this, and has a mark bit for its start.
 pub const GRANULE: usize = 16;
-const FIRST_RUN_BYTES: usize = 256;
+const FIRST_RUN_BYTES: usize = 192;
 const CACHE_LINE: usize = 64;
 /// The size of a huge page.
 const CHUNK_BYTES: usize = 2 << 20;

@@ -78,16 +78,17 @@ bitflags::bitflags! {
     }
 }
 
-const LIBRARIES: [(StdLib, &str, Opener); 9] = [
-    (StdLib::PACKAGE, "package", package::open),
-    (StdLib::COROUTINE, "coroutine", coroutine::open),
-    (StdLib::TABLE, "table", table::open),
-    (StdLib::IO, "io", io::open),
-    (StdLib::OS, "os", os::open),
-    (StdLib::STRING, "string", string::open),
-    (StdLib::MATH, "math", math::open),
-    (StdLib::UTF8, "utf8", utf8::open),
-    (StdLib::DEBUG, "debug", debug::open),
+/// Each with the fields to leave room for.
+const LIBRARIES: [(StdLib, &str, Opener, usize); 9] = [
+    (StdLib::PACKAGE, "package", package::open, 8),
+    (StdLib::COROUTINE, "coroutine", coroutine::open, 8),
+    (StdLib::TABLE, "table", table::open, 7),
+    (StdLib::IO, "io", io::open, 14),
+    (StdLib::OS, "os", os::open, 11),
+    (StdLib::STRING, "string", string::open, 17),
+    (StdLib::MATH, "math", math::open, 35),
+    (StdLib::UTF8, "utf8", utf8::open, 6),
+    (StdLib::DEBUG, "debug", debug::open, 17),
 ];
 
 /// Opens the basic functions and these libraries, in a new state.
@@ -104,8 +105,8 @@ pub fn open(vm: &'static Vm, libraries: StdLib) {
 pub fn open_more(vm: &'static Vm, libraries: StdLib) {
     let (wanted, loaded) = (libraries - vm.library.opened.get(), loaded(vm));
     vm.library.opened.update(|opened| opened | wanted);
-    for (_, name, open) in LIBRARIES.into_iter().filter(|(library, ..)| wanted.contains(*library)) {
-        let module = Module::new(vm);
+    for (_, name, open, fields) in LIBRARIES.into_iter().filter(|(library, ..)| wanted.contains(*library)) {
+        let module = Module::with_room(vm, fields);
         open(module);
         loaded.set_named(vm, name, module.table);
         vm.globals().set_named(vm, name, module.table);
@@ -137,7 +138,11 @@ struct Module {
 
 impl Module {
     fn new(vm: &'static Vm) -> Module {
-        let table = Table::new(vm);
+        Module::with_room(vm, 8)
+    }
+
+    fn with_room(vm: &'static Vm, fields: usize) -> Module {
+        let table = Table::with_shape(vm, vm.shapes.empty, 0, fields);
         table.make_singleton(vm);
         Module { vm, table }
     }

@@ -17,6 +17,9 @@ use std::{
 use trufa_pe::{Final, graph};
 use trufa_truffle::{Assumption, Options, Runtime};
 
+/// The standard ones, and a few of the program's.
+const USUAL_GLOBALS: usize = 44;
+
 pub struct Vm {
     pub runtime: &'static Runtime,
     pub heap: &'static Heap,
@@ -122,7 +125,8 @@ impl OwnedVm {
             anchors: OnceCell::new(),
         }));
         vm.strings.obey(vm);
-        let (globals, registry) = (Table::new(vm), Table::of(vm, [main_thread.into()].into_iter()));
+        let globals = Table::with_shape(vm, vm.shapes.empty, 0, USUAL_GLOBALS);
+        let registry = Table::of(vm, [main_thread.into()].into_iter());
         globals.make_singleton(vm);
         registry.set_integer(vm, 2, globals.into());
         let nobody = crate::nodes::native(vm, |_| Ok(Results::NONE), &[]);

@@ -6,6 +6,7 @@
 //! Unless it says otherwise, a `line` is the one that PUC Lua reports for an error or a line hook at that operation.
 //! That is not always where the operation's text starts.
 
+use smallvec::SmallVec;
 use std::rc::Rc;
 
 /// A source line, counted from 1.
@@ -35,7 +36,7 @@ pub struct Function {
     pub functions: Vec<Rc<Function>>,
     /// The statements.
     pub body: Block,
-    /// The names of the fields that it reads, with repetitions.
+    /// For a function directly inside a chunk, the names of the fields that it and its inner ones are the first to read.
     pub field_names: Vec<Text>,
     /// How many tokens it has, those of inner functions included.
     pub tokens: usize,
@@ -354,7 +355,7 @@ pub struct Binary {
     /// The leftmost operand, which is never a `Binary` itself.
     pub first: Expression,
     /// At least one operation.
-    pub rest: Vec<Operation>,
+    pub rest: SmallVec<[Operation; 1]>,
 }
 
 /// One step of a [`Binary`] run. Its left operand is the result so far.
@@ -408,7 +409,7 @@ pub struct Suffixed {
     /// Never a `Suffixed` itself. It is a literal where a constant was replaced.
     pub primary: Expression,
     /// At least one suffix.
-    pub suffixes: Vec<Suffix>,
+    pub suffixes: SmallVec<[Suffix; 2]>,
 }
 
 /// One step of a [`Suffixed`] chain.

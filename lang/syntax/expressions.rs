@@ -44,8 +44,8 @@ impl Builder<'_, '_> {
     /// `table.name`.
     pub fn field(&mut self, table: Expression, name: Symbol) -> Expression {
         let text = self.text(name);
-        self.scopes.function_mut().field_names.push(text);
-        Expression::Suffixed(append(table, Suffix::Field { name: self.text(name), line: self.last_line() }))
+        self.scopes.note_field(name, &text);
+        Expression::Suffixed(append(table, Suffix::Field { name: text, line: self.last_line() }))
     }
 
     /// `table[key]`.
@@ -174,6 +174,6 @@ fn append(prefix: Expression, suffix: Suffix) -> Box<Suffixed> {
             suffixed.suffixes.push(suffix);
             suffixed
         }
-        primary => Box::new(Suffixed { primary, suffixes: vec![suffix] }),
+        primary => Box::new(Suffixed { primary, suffixes: smallvec::smallvec![suffix] }),
     }
 }

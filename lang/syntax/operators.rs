@@ -127,7 +127,7 @@ fn binary(left: Expression, operation: Operation) -> Expression {
             run.rest.push(operation);
             run
         }
-        first => Box::new(Binary { first, rest: vec![operation] }),
+        first => Box::new(Binary { first, rest: [operation].into() }),
     })
 }
 

@@ -22,6 +22,8 @@ pub struct Scopes {
     /// For each symbol, the index of the active binding that it names.
     innermost: Vec<Option<usize>>,
     keeps_constants: bool,
+    /// For each symbol, whether it is among the `field_names` of a function.
+    is_field: Vec<bool>,
 }
 
 /// What a name stands for where it is used.
@@ -58,14 +60,24 @@ enum Meaning {
 impl Scopes {
     /// The scopes at the start of the main chunk. `environment` is the text of `_ENV`.
     pub fn new(environment: Text) -> Self {
-        let (bindings, innermost, keeps_constants) = Default::default();
-        let mut scopes = Self { functions: vec![OpenFunction::default()], bindings, innermost, keeps_constants };
+        let (bindings, innermost, keeps_constants, is_field) = Default::default();
+        let mut scopes =
+            Self { functions: vec![OpenFunction::default()], bindings, innermost, keeps_constants, is_field };
         scopes.declare(Symbol::ENVIRONMENT, environment).expect("one local is within the limit");
         scopes.activate();
         scopes.open_function(0);
         scopes.function_mut().is_vararg = true;
         scopes.resolve(Symbol::ENVIRONMENT).expect("one upvalue is within the limit");
         scopes
+    }
+
+    /// A field of this name is read.
+    pub fn note_field(&mut self, name: Symbol, text: &Text) {
+        let [_, _main, outermost, ..] = &mut self.functions[..] else { return };
+        self.is_field.resize(self.is_field.len().max(name.index() + 1), false);
+        if !std::mem::replace(&mut self.is_field[name.index()], true) {
+            outermost.function.field_names.push(text.clone());
+        }
     }
 
     /// Declares locals beside `_ENV`, before any of the main chunk is read. No constant is replaced after that.

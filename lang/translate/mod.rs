@@ -195,9 +195,7 @@ impl Translator<'_> {
         let definition = Definition::new(&self.definition.origin, self.ordinals[id.index()], source, false);
         // Records that are made before the function's first call get shapes for the fields that it will read.
         for name in source.field_names.iter().map(|name| self.vm.strings.key(self.vm.string(name))) {
-            if !name.header().is_field_name() {
-                definition.keep(name).header().note_field_name();
-            }
+            definition.keep(name).header().note_field_name();
         }
         let prototype = Prototype::lua(self.vm, definition, source, source.upvalues.iter().map(capture).collect());
         crate::nodes::variables::Closure { prototype: self.definition.keep(prototype) }

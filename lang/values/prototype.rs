@@ -136,8 +136,10 @@ impl Prototype {
         let (line, scope) = (source.first_line, count.checked_sub(1));
         let site =
             Box::new(Site { line, live: Slot(count), scope, role: Role::Lua, ..Site::builtin(&Rc::new(definition)) });
-        let (target, recipe) =
-            (target(vm, Box::new(Dormant), 0, None, &site), Recipe::Lua(Syntax(Some(Rc::clone(source)), vm.runtime)));
+        let (target, recipe) = (
+            target(vm, Box::new(Dormant), 0, None, &site).awaiting_tree(),
+            Recipe::Lua(Syntax(Some(Rc::clone(source)), vm.runtime)),
+        );
         let (header, is_dormant, recipe) = (Header::default(), Cell::new(true), RefCell::new(Some(recipe)));
         let own_tokens = source.tokens - source.functions.iter().map(|inner| inner.tokens).sum::<usize>();
         let bytes = source.tokens * SYNTAX_BYTES_PER_TOKEN + own_tokens * NODE_BYTES_PER_TOKEN;

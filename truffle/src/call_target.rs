@@ -27,6 +27,7 @@ pub struct CallTarget<L: Language> {
     pub(crate) unit: Unit,
     first_root: Box<dyn Root<L>>,
     later_root: OnceCell<Box<dyn Root<L>>>,
+    pub(crate) awaits_tree: Cell<bool>,
     pub(crate) context: &'static L::Context,
     pub(crate) runtime: &'static Runtime,
     /// Grows with calls and with the iterations of its loops.
@@ -60,13 +61,14 @@ impl<L: Language> CallTarget<L> {
         nodes: Option<usize>,
         site: &'static L::Site,
     ) -> Self {
-        let (unit, (work, calls, failures, later_root)) =
+        let (unit, (work, calls, failures, later_root, awaits_tree)) =
             (Unit::new(&runtime.journal, Self::interpreter(slots), EAGER_THRESHOLDS), Default::default());
         let (slots, nodes) = (Final::new(slots), Cell::new(nodes));
         let target = CallTarget {
             unit,
             first_root: root,
             later_root,
+            awaits_tree,
             context,
             runtime,
             work,
@@ -80,13 +82,20 @@ impl<L: Language> CallTarget<L> {
         target
     }
 
-    /// Gives a target of native code a tree after all, once. So a guest can leave a function untranslated until it is
-    /// called. The stand-in that does this then makes the call anew.
+    /// Says that the root, which is native code, is a stand-in. So a guest can leave a function untranslated until it is
+    /// called. The stand-in then calls [`CallTarget::replace_root`], and makes the call anew.
+    pub fn awaiting_tree(self) -> Self {
+        self.awaits_tree.set(self.nodes.get().is_none());
+        self
+    }
+
+    /// Puts a tree in the place of the stand-in.
     ///
     /// # Safety
     /// As for [`CallTarget::new`].
     pub unsafe fn replace_root(&self, root: Box<dyn Root<L>>, slots: usize, nodes: usize) {
-        assert!(self.nodes.replace(Some(nodes)).is_none(), "nothing has been compiled of native code");
+        assert!(self.awaits_tree.take(), "only a stand-in is sure not to have been decoded");
+        self.nodes.set(Some(nodes));
         self.later_root.get_or_init(|| root);
         self.slots.set(slots);
         [&self.work, &self.calls].into_iter().for_each(Counter::reset);

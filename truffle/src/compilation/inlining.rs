@@ -91,7 +91,7 @@ impl<'a, L: Language> Inliner<'a, L> {
 
         let always = [
             (self.chain.len() > tuning.deepest_inlining, "inlining is too deep"),
-            (nodes > 0 && target.calls.get() == 0, "it has never run"),
+            (target.awaits_tree.get() || (nodes > 0 && target.calls.get() == 0), "it has never run"),
         ];
         let unless_trivial = [
             (self.tier == Tier::Quick, "this is the quick tier"),

@@ -56,7 +56,7 @@ impl<'a, L: Language> Steering<'a, L> {
         // SAFETY: these are the first two parameters of `CallTarget::call_from`.
         let (target, site) =
             unsafe { (argument::<CallTarget<L>>(invocation, 0)?, argument::<DirectCall>(invocation, 1)?) };
-        target.nodes.get()?;
+        (target.nodes.get().is_some() || target.awaits_tree.get()).then_some(())?;
         let (annotation, place) = (invocation.annotation(), invocation.place());
         let extent = self.inliner.enter(target, site, invocation.size(), annotation);
         let extent = extent.inspect_err(|reason| self.refuse(target, annotation, place, reason)).ok()?;
