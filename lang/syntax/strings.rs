@@ -77,7 +77,9 @@ impl Lexer<'_> {
             self.buffer.push(b']');
             self.position += 1;
         }
-        Err(self.error_near_end(&format!("unfinished long {kind} (starting at line {first_line})")))
+        let error = self.error_near_end(&format!("unfinished long {kind} (starting at line {first_line})"));
+        self.position = self.source.len();
+        Err(error)
     }
 
     /// Decodes what follows a backslash into the buffer.
