@@ -33,4 +33,6 @@ pub use limits::{Halt, Limits};
 pub use results::{Buffer as ResultBuffer, MOST_VALUES, Results, Slots as ResultSlots};
 pub use site::{At, Guard, Name, NameKind, Role, Site};
 pub use vm::{OwnedVm, Vm};
-pub use watch::{Cache, Moment, Sampler, Watch};
+#[cfg(feature = "cli")]
+pub use watch::Sampler;
+pub use watch::{Cache, Moment, Watch};
