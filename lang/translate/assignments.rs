@@ -136,25 +136,35 @@ impl Translator<'_> {
         Operand::slot(self.push())
     }
 
-    /// Everything is read into temporaries, and then the targets are stored from right to left.
+    /// Everything is read into temporaries, and then the targets are stored from right to left. As in the reference, a
+    /// variable that a target indexes with is read only then, unless it has been stored to before.
     fn multiple_assignment(&mut self, targets: &[Target], values: &[ast::Expression], line: Line) -> Steps {
         let mut steps = Steps::new();
-        let mut hold = |this: &mut Self, operand: Operand| {
-            if operand.as_constant().is_some() {
+        let mut hold = |this: &mut Self, operand: Operand, is_late: bool| {
+            if is_late || operand.as_constant().is_some() {
                 return operand;
             }
             steps.push(Box::new(SetLocal { slot: this.top(), value: operand }));
             Operand::slot(this.push())
         };
         let mut places = Vec::new();
-        for target in targets {
+        for (position, target) in targets.iter().enumerate() {
+            let is_late = |variable: Option<ast::Variable>| {
+                variable.is_some_and(|variable| !targets[position..].iter().any(|later| assigns(later, variable)))
+            };
             places.push(match self.place(target) {
-                Place::Field(object, name) => {
-                    (Place::Field(Term { operand: hold(self, object.operand), ..object }, name), None)
-                }
+                Place::Field(object, name) => (
+                    Place::Field(
+                        Term { operand: hold(self, object.operand, is_late(indexed(target))), ..object },
+                        name,
+                    ),
+                    None,
+                ),
                 Place::Index(object, key) => {
-                    let (object, held) = (Term { operand: hold(self, object.operand), ..object }, self.operand(key));
-                    (Place::Index(object, key), Some(hold(self, held)))
+                    let is_local = |variable: &ast::Variable| matches!(variable, ast::Variable::Local(_));
+                    let operand = hold(self, object.operand, is_late(indexed(target).filter(is_local)));
+                    let (object, held) = (Term { operand, ..object }, self.operand(key));
+                    (Place::Index(object, key), Some(hold(self, held, is_late(variable(key).filter(is_local)))))
                 }
                 variable => (variable, None),
             });
@@ -209,5 +219,30 @@ impl Translator<'_> {
         let site = self.operation_site(line, Event::NewIndex, [object]);
         let writer = FieldWriter::new(self.string(name), defines, site);
         with_operands!(operands, |operands| Box::new(SetField { operands, writer }))
+    }
+}
+
+fn variable(expression: &ast::Expression) -> Option<ast::Variable> {
+    match expression {
+        ast::Expression::Local(id) => Some(ast::Variable::Local(*id)),
+        ast::Expression::Upvalue(id) => Some(ast::Variable::Upvalue(*id)),
+        _ => None,
+    }
+}
+
+/// The variable that holds the table, if one does.
+fn indexed(target: &Target) -> Option<ast::Variable> {
+    match target {
+        Target::Global { environment, .. } => Some(*environment),
+        Target::Field { table, .. } | Target::Index { table, .. } => variable(table),
+        Target::Local(_) | Target::Upvalue(_) => None,
+    }
+}
+
+fn assigns(target: &Target, variable: ast::Variable) -> bool {
+    match target {
+        Target::Local(id) => variable == ast::Variable::Local(*id),
+        Target::Upvalue(id) => variable == ast::Variable::Upvalue(*id),
+        _ => false,
     }
 }
