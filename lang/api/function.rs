@@ -151,6 +151,7 @@ fn call_bound(call: Call) -> Outcome<Results> {
     let (front, count) =
         call.upvalue(0).as_table().zip(call.upvalue(1).as_integer()).expect("its upvalues are its own");
     let own = call.arguments.cells().iter().map(std::cell::Cell::get);
+    let _charge = call.vm.charge((count as usize + own.len()) * size_of::<Raw>())?;
     let mut arguments: Vec<_> = (2..=count).map(|index| front.get_integer(index)).chain(own).collect();
     call.at().call(front.get_integer(1), &mut arguments)
 }

@@ -74,6 +74,7 @@ impl Session<'_> {
         }
         let result = vm.runtime.on_large_stack(move || at.guarded(Some(state.calls.handler.into()), work));
         if at.activation.is_none() {
+            vm.stop_clock();
             vm.streams.flush_output();
         }
         result
@@ -171,7 +172,12 @@ impl Session<'_> {
     fn describe(self, error: Raw) -> String {
         let is_mute =
             error.is_object() && error.as_string().is_none() && self.vm.metamethod(error, Event::ToString).is_nil();
-        let shown = |at: At| Ok(at.guarded(None, |at| at.to_string(error)).ok().map(|text| text.lossy().into_owned()));
+        let shown = |at: At| {
+            if self.lua.state.activation.get().is_none() {
+                at.vm.resume_clock();
+            }
+            Ok(at.guarded(None, |at| at.to_string(error)).ok().map(|text| text.lossy().into_owned()))
+        };
         let text = error
             .as_string()
             .map(|text| text.lossy().into())

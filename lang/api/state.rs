@@ -130,15 +130,21 @@ impl Lua {
     #[cold]
     fn close(&self, vm: &'static Vm) {
         let state = &*self.state;
-        let finalized = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        let mut finalized = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             _ = Session { lua: self, vm }.perform(At::close_state);
         }));
         vm.streams.flush_all();
         if state.owners.get() == 0 {
             state.vm.set(None);
             drop(state.owned.take());
-            state.drop_discarded();
-            state.app_data.clear();
+            let drop_all = || {
+                state.drop_discarded();
+                state.app_data.clear();
+            };
+            // What a destructor's panic left behind would keep the state through its handles.
+            while let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(drop_all)) {
+                finalized = finalized.and(Err(panic));
+            }
         }
         if let Err(panic) = finalized
             && !std::thread::panicking()

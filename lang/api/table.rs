@@ -82,16 +82,13 @@ impl Table {
 
     /// Puts a value at an index up to one past the end, and moves the elements from there on up.
     pub fn raw_insert(&self, index: Integer, value: impl IntoLua) -> Result<()> {
-        let value = value.into_lua(&self.0.lua)?;
-        self.with(|session, table| {
-            if !(1..=table.length().saturating_add(1)).contains(&index) {
-                return Err(Error::runtime("index out of bounds"));
-            }
-            (index..=table.length())
-                .rev()
-                .for_each(|from| table.set_integer(session.vm, from + 1, table.get_integer(from)));
-            self.raw_set(index, value)
-        })
+        let value = self.0.lua.with(|session| value.into_lua(session.lua))?;
+        let end = (self.raw_len() as Integer).saturating_add(1);
+        if !(1..=end).contains(&index) {
+            return Err(Error::runtime("index out of bounds"));
+        }
+        self.shift((index..end).rev(), 1, false)?;
+        self.raw_set(index, value)
     }
 
     /// As [`Table::push`], without metamethods.
@@ -178,10 +175,25 @@ impl Table {
         self.0.set(last, Value::Nil, asks).map(|()| value)
     }
 
+    /// Copies each of these elements to its neighbour. A script chooses how many they are, so the limits hold here.
+    fn shift(&self, mut indices: impl Iterator<Item = Integer>, step: Integer, asks: bool) -> Result<()> {
+        self.with(|session, table| {
+            let copy = |at: At, from: Integer| {
+                at.vm.check_limits()?;
+                if asks {
+                    at.set_index(table.into(), (from + step).into(), at.index(table.into(), from.into(), false)?)
+                } else {
+                    at.raw_set(table, (from + step).into(), table.get_integer(from))
+                }
+            };
+            session.run(|at| at.keeping(&[Raw::table(table).into()], |at| indices.try_for_each(|from| copy(at, from))))
+        })
+    }
+
     fn remove_among(&self, key: impl IntoLua, length: Integer, asks: bool) -> Result<()> {
         match key.into_lua(&self.0.lua)? {
             Value::Integer(index) if (1..=length).contains(&index) => {
-                (index..length).try_for_each(|to| self.0.set(to, self.0.get::<Value>(to + 1, asks)?, asks))?;
+                self.shift((index..length).map(|to| to + 1), -1, asks)?;
                 self.0.set(length, Value::Nil, asks)
             }
             Value::Integer(_) => Err(Error::runtime("index out of bounds")),

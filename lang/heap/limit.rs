@@ -1,4 +1,5 @@
-//! The memory limit. It counts objects, what they own outside the heap (trees among it), and native stacks.
+//! The memory limit. It counts objects, what they own outside the heap (trees and source text among it), and native
+//! stacks with the long lists of arguments that their frames hold.
 //!
 //! A large object is refused before it is allocated. Small ones are granted in runs that shrink as the limit nears, and
 //! the next poll fails if a full collection leaves too much. Such a collection comes whenever half of the room is used
@@ -21,7 +22,12 @@ pub struct Limit {
     /// What was held when the limit was first found passed.
     passed_at: Cell<Option<usize>>,
     has_refused: Cell<bool>,
+    /// The sum of the charges.
+    charged: Cell<usize>,
 }
+
+/// Counts what a native frame holds outside the heap, until it is dropped.
+pub struct Charge<'a>(&'a Limit, usize);
 
 /// How the memory stands after a full collection.
 pub enum Verdict {
@@ -46,7 +52,16 @@ impl Heap {
 
     /// What the limit counts, the garbage among it included.
     pub fn held_bytes(&self) -> usize {
-        self.used_bytes() + self.cache_bytes.get() + self.runtime.stacks.bytes()
+        self.used_bytes() + self.cache_bytes.get() + self.runtime.stacks.bytes() + self.limit.charged.get()
+    }
+
+    /// Counts so many bytes, unless they would pass the limit.
+    pub fn charge(&self, bytes: usize) -> Option<Charge<'_>> {
+        self.has_room(bytes).then(|| {
+            self.limit.charged.update(|charged| charged + bytes);
+            self.account(0);
+            Charge(&self.limit, bytes)
+        })
     }
 
     /// Whether so many more bytes are within the limit. If not, the next poll collects.
@@ -101,5 +116,11 @@ impl Heap {
         self.limit.review_at.set(0);
         self.runtime.safepoint.request(Request::Collect as usize);
         false
+    }
+}
+
+impl Drop for Charge<'_> {
+    fn drop(&mut self) {
+        self.0.charged.update(|charged| charged - self.1);
     }
 }

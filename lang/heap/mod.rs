@@ -18,7 +18,7 @@ mod size_classes;
 mod weak;
 
 pub use collector::Collection;
-pub use limit::Verdict;
+pub use limit::{Charge, Verdict};
 pub use marker::{Marker, Trace};
 pub use object::{Gc, Header, Kind, Object};
 pub use pacing::Pacing;

@@ -59,6 +59,7 @@ impl At {
     fn enter_list(self, call: Results, tail_calls: usize) -> Exit {
         let function = call.first.as_function().expect("the list has been resolved");
         let tail_calls = if function.prototype().is_builtin { 0 } else { tail_calls };
+        let Ok(_charge) = self.vm.charge(call.count * size_of::<Value>()) else { return Exit::Error };
         call.lend_rest(self.vm, |arguments| self.enter(function, tail_calls, arguments))
     }
 

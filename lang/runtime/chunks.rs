@@ -2,7 +2,7 @@
 
 use super::{Dump, Halt, Vm, dump::DAMAGED};
 use crate::{
-    heap::Gc,
+    heap::{Gc, LARGEST_CELL},
     syntax, translate,
     values::{Function, NODE_BYTES_PER_TOKEN, Origin, SYNTAX_BYTES_PER_TOKEN, Value},
 };
@@ -32,6 +32,9 @@ impl Vm {
         name: &[u8],
         environment: Value,
     ) -> Result<Gc<Function>, LoadError> {
+        if Origin::bytes(name, text) > LARGEST_CELL && !self.heap.has_room(Origin::bytes(name, text)) {
+            return Err(LoadError(Halt::MemoryLimit.message().into()));
+        }
         if text.starts_with(b"\x1b") {
             if self.limits.refuses_dumps.get() {
                 return Err(LoadError(b"attempt to load a binary chunk (not allowed in a sandbox)".into()));
@@ -73,7 +76,8 @@ impl Vm {
 
 impl Origin {
     pub fn new(name: &[u8], text: &[u8], is_stripped: bool) -> Rc<Origin> {
-        Rc::new(Origin { name: name.into(), short_name: short_name(name), text: text.into(), is_stripped })
+        let (short_name, ballast) = (short_name(name), Default::default());
+        Rc::new(Origin { name: name.into(), short_name, text: text.into(), is_stripped, ballast })
     }
 }
 

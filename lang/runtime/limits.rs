@@ -5,10 +5,11 @@
 //! is halted again at its next poll.
 //!
 //! Native code that can run long calls [`Vm::check_limits`], and [`Vm::reserve`] before it allocates outside the heap.
+//! If guest code runs while it holds that memory, it calls [`Vm::charge`] instead.
 
 use super::{At, Cause, Outcome, Request, Unwind, Vm};
 use crate::{
-    heap::{Collection, Verdict},
+    heap::{Charge, Collection, Verdict},
     text::Watch,
 };
 use std::{
@@ -34,6 +35,7 @@ pub struct Limits {
     pub time: Cell<Option<Duration>>,
     pub refuses_dumps: Cell<bool>,
     deadline: Cell<Option<Instant>>,
+    last_deadline: Cell<Option<Instant>>,
     /// When the earliest alarm rings. It only makes the state look at the clock, so it may well be an earlier call's.
     alarm: Cell<Option<Instant>>,
     halt: Cell<Option<Halt>>,
@@ -41,6 +43,8 @@ pub struct Limits {
 
 /// The requests that [`Vm::check_limits`] serves.
 const REQUESTS: usize = Request::Review as usize | Request::Interrupt as usize;
+/// A native frame is about as large, and is counted with its stack.
+const LARGEST_UNCHARGED: usize = 512;
 
 impl Halt {
     pub fn message(self) -> &'static str {
@@ -69,6 +73,12 @@ impl Vm {
         if self.heap.has_room(bytes) { Ok(()) } else { Err(self.out_of_memory()) }
     }
 
+    /// As [`Vm::reserve`], and the bytes count until the result is dropped.
+    #[inline]
+    pub fn charge(&self, bytes: usize) -> Outcome<Option<Charge<'static>>> {
+        (bytes > LARGEST_UNCHARGED).then(|| self.heap.charge(bytes).ok_or_else(|| self.out_of_memory())).transpose()
+    }
+
     /// Whether a buffer outside the heap may grow to so many bytes. If not, [`Vm::out_of_memory`] gives the error.
     #[inline]
     pub fn permits(&self, bytes: usize) -> bool {
@@ -81,6 +91,18 @@ impl Vm {
         if self.limits.time.get().is_some() || self.limits.deadline.get().is_some() {
             self.set_deadline(spent);
         }
+    }
+
+    /// What the host does between two calls has no deadline.
+    #[inline]
+    pub fn stop_clock(&self) {
+        self.limits.last_deadline.set(self.limits.deadline.take());
+    }
+
+    /// Goes back to the deadline of the call that has just ended.
+    pub fn resume_clock(&self) {
+        self.limits.deadline.set(self.limits.last_deadline.get());
+        self.runtime.safepoint.request(Request::Review as usize);
     }
 
     /// The halt that is under way.

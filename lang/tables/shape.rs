@@ -23,6 +23,8 @@ use trufa_truffle::Assumption;
 
 /// A table with more named keys than this keeps the rest in its hash part. Each shape on the way has its own list.
 pub const MOST_FIELDS: usize = 64;
+/// The same for a singleton. A field is never given up, so names that come and go would otherwise add up without end.
+const MOST_SINGLETON_FIELDS: usize = 4096;
 /// Up to so many keys are searched faster in a row than through a map.
 const MOST_UNINDEXED: usize = 4;
 /// What the pacing takes a shape's maps to weigh.
@@ -199,7 +201,11 @@ impl Shape {
 
     /// Whether another named key becomes a field.
     pub(super) fn has_room(&self) -> bool {
-        self.is_singleton || (self.field_count() < MOST_FIELDS && !self.is_dictionary())
+        if self.is_singleton {
+            self.field_count() < MOST_SINGLETON_FIELDS
+        } else {
+            self.field_count() < MOST_FIELDS && !self.is_dictionary()
+        }
     }
 
     pub(super) fn key(&self, position: usize) -> Option<Gc<Str>> {

@@ -1,7 +1,7 @@
 //! What all closures of one function share: its call target, and what the debug library knows of it.
 #![allow(unsafe_code, reason = "takes on the contract of `CallTarget::new`")]
 
-use super::Variable;
+use super::{Userdata, Variable};
 use crate::{
     heap::{Gc, Header, Heap, Marker, Trace},
     nodes::{TypeProfile, variables::Captured},
@@ -10,10 +10,10 @@ use crate::{
 };
 use hashbrown::HashSet;
 use std::{
-    cell::{Cell, RefCell},
-    rc::Rc,
+    cell::{Cell, OnceCell, RefCell},
+    rc::{Rc, Weak},
 };
-use trufa_truffle::{CallTarget, Root, Runtime, Slot};
+use trufa_truffle::{Assumption, CallTarget, Root, Runtime, Slot};
 
 /// What a token of source comes to weigh on average, in the syntax tree and in nodes.
 pub const SYNTAX_BYTES_PER_TOKEN: usize = 32;
@@ -31,6 +31,8 @@ pub struct Prototype {
     pub captures: Box<[Captured]>,
     /// The function's first line. It is boxed because the target points at it.
     pub site: Box<Site>,
+    /// Those that fail when it dies.
+    watchers: RefCell<Vec<Weak<Assumption>>>,
 }
 
 /// Makes a function's tree: for its first call, or anew so that a call site can have profiles of its own.
@@ -68,6 +70,7 @@ pub struct Origin {
     pub text: Box<[u8]>,
     /// It comes from a stripped dump, so its lines and the names of its variables are not shown.
     pub is_stripped: bool,
+    pub ballast: OnceCell<Gc<Userdata>>,
 }
 
 /// A function as the source defines it. Its sites share this.
@@ -105,6 +108,21 @@ pub struct Local {
     pub previous: Option<u32>,
 }
 
+impl Origin {
+    /// The text counts twice, since the trees have copies of its names and literals.
+    pub fn bytes(name: &[u8], text: &[u8]) -> usize {
+        name.len() + 2 * text.len()
+    }
+
+    /// An object that weighs as much as this, so that the heap counts it. Each of the chunk's definitions keeps it.
+    pub fn ballast(&self, heap: &Heap) -> Gc<Userdata> {
+        let ballast =
+            *self.ballast.get_or_init(|| Userdata::new(heap, (), None, Origin::bytes(&self.name, &self.text)));
+        heap.promote(ballast.header());
+        ballast
+    }
+}
+
 impl Definition {
     pub fn new(origin: &Rc<Origin>, ordinal: usize, source: &ast::Function, is_copy: bool) -> Definition {
         let ast::Function { first_line, last_line, is_vararg, .. } = *source;
@@ -132,6 +150,7 @@ impl Prototype {
         source: &Rc<ast::Function>,
         captures: Box<[Captured]>,
     ) -> Gc<Prototype> {
+        definition.keep(definition.origin.ballast(vm.heap));
         let (count, keep) = (definition.parameters as u32, if definition.is_copy { Heap::cache } else { Heap::tenure });
         let (line, scope) = (source.first_line, count.checked_sub(1));
         let site =
@@ -140,10 +159,15 @@ impl Prototype {
             target(vm, Box::new(Dormant), 0, None, &site).awaiting_tree(),
             Recipe::Lua(Syntax(Some(Rc::clone(source)), vm.runtime)),
         );
-        let (header, is_dormant, recipe) = (Header::default(), Cell::new(true), RefCell::new(Some(recipe)));
+        let ((header, watchers), is_dormant, recipe) =
+            (Default::default(), Cell::new(true), RefCell::new(Some(recipe)));
         let own_tokens = source.tokens - source.functions.iter().map(|inner| inner.tokens).sum::<usize>();
         let bytes = source.tokens * SYNTAX_BYTES_PER_TOKEN + own_tokens * NODE_BYTES_PER_TOKEN;
-        keep(vm.heap, Prototype { header, is_builtin: false, is_dormant, target, recipe, captures, site }, bytes)
+        keep(
+            vm.heap,
+            Prototype { header, is_builtin: false, is_dormant, target, recipe, captures, site, watchers },
+            bytes,
+        )
     }
 
     /// The translator numbers the slots as it builds the tree, and `slots` is the most that it has handed out.
@@ -159,20 +183,45 @@ impl Prototype {
 
     /// A part of a library function that is compiled as a Lua function is.
     pub fn hidden(vm: &'static Vm, site: Site, root: Box<dyn Root<Lua>>, slots: usize, nodes: usize) -> Gc<Prototype> {
-        let (site, (header, is_dormant, recipe, captures)) = (Box::new(site), Default::default());
+        let (site, (header, is_dormant, recipe, captures, watchers)) = (Box::new(site), Default::default());
         let target = target(vm, root, slots, Some(nodes), &site);
-        vm.heap.cache(Prototype { header, is_builtin: false, is_dormant, target, recipe, captures, site }, 0)
+        vm.heap.cache(Prototype { header, is_builtin: false, is_dormant, target, recipe, captures, site, watchers }, 0)
     }
 
     /// A built-in function. One with a recipe is graph code, which inlines.
     pub fn builtin(vm: &'static Vm, root: Box<dyn Root<Lua>>, recipe: Option<Recipe>) -> Gc<Prototype> {
         let site = Box::new(Site::builtin(&vm.builtins));
         let target = target(vm, root, Site::SPARE_SLOTS, recipe.as_ref().map(|_| 0), &site).only_inlined();
-        let (header, is_dormant, captures) = Default::default();
+        let (header, is_dormant, captures, watchers) = Default::default();
         vm.heap.cache(
-            Prototype { header, is_builtin: true, is_dormant, target, recipe: RefCell::new(recipe), captures, site },
+            Prototype {
+                header,
+                is_builtin: true,
+                is_dormant,
+                target,
+                recipe: RefCell::new(recipe),
+                captures,
+                site,
+                watchers,
+            },
             0,
         )
+    }
+
+    /// For a cache in `holder`, which keeps it if both are of one chunk. Otherwise it gets an assumption that fails when
+    /// this dies, since a chunk that has called an earlier one must not keep all those before.
+    pub fn cache_in(&self, holder: &Definition) -> Option<Rc<Assumption>> {
+        if self.is_builtin || Rc::ptr_eq(&self.definition().origin, &holder.origin) {
+            holder.keep(Gc::of(self));
+            return None;
+        }
+        Some(Rc::default()).inspect(|is_alive| self.watch(is_alive))
+    }
+
+    /// Makes the assumption hold until this dies.
+    pub fn watch(&self, is_alive: &Rc<Assumption>) {
+        is_alive.renew();
+        self.watchers.borrow_mut().push(Rc::downgrade(is_alive));
     }
 
     /// A copy for one call site in `owner`, which keeps it. Its frames still name the original's closures.
@@ -221,6 +270,14 @@ impl Trace for Prototype {
             self.definition().trace(marker);
         }
         self.captures.iter().for_each(|capture| marker.tenured(capture.variable));
+    }
+
+    fn forget_dead(&self) {
+        let mut watchers = self.watchers.borrow_mut();
+        watchers.retain(|watcher| watcher.strong_count() > 0);
+        if !self.header.is_marked() {
+            watchers.iter().filter_map(Weak::upgrade).for_each(|is_alive| is_alive.invalidate());
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     DeserializeOptions,
-    view::{Cursor, Place, substitute},
+    view::{Cursor, Place, descending, substitute},
 };
 use crate::api::prelude::*;
 use serde::de::{self, DeserializeSeed, Error as _, Visitor};
@@ -36,7 +36,8 @@ impl Deserializer {
 macro_rules! forward {
     ($($method:ident($($name:ident: $type:ty),*))*) => {$(
         fn $method<V: Visitor<'de>>(self, $($name: $type,)* visitor: V) -> Result<V::Value> {
-            Reader { value: &self.value, place: &Place::outermost(self.options), is_key: false }.$method($($name,)* visitor)
+            let reader = Reader { value: &self.value, place: &Place::outermost(self.options), is_key: false };
+            descending(&self.value, || reader.$method($($name,)* visitor))
         }
     )*};
 }
@@ -122,7 +123,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         self.resolving(|this| {
             let Value::Table(table) = this.value else { return this.deserialize_any(visitor) };
             let place = this.place.enter(table)?;
-            let mut elements = place.elements(table);
+            let mut elements = place.elements(table)?;
             if elements.bound() == Some(0) && !table.is_empty() {
                 return Err(Error::invalid_type(de::Unexpected::Map, &visitor));
             }

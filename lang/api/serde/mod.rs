@@ -17,7 +17,7 @@ use ::serde::{Serialize, de::DeserializeOwned};
 use std::fmt::Display;
 
 const ARRAY_METATABLE: &str = "_ARRAY";
-/// As `serde_json` has it. Serde recurses on the host's stack.
+/// As `serde_json` has it.
 const DEEPEST: usize = 128;
 
 macro_rules! options {

@@ -6,7 +6,13 @@ use serde::{
     Serialize,
     ser::{Error as _, SerializeMap, SerializeSeq},
 };
-use std::ffi::c_void;
+use std::{
+    ffi::c_void,
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+};
+
+/// A sequence that lies in the hash part may be so many times longer than it has keys.
+const MOST_PLACES_PER_KEY: usize = 16;
 
 /// Where a value is: inside which tables, and under which options.
 #[derive(Clone, Copy)]
@@ -71,8 +77,8 @@ impl Place<'_> {
     }
 
     /// The elements up to the border, with their indices.
-    pub fn elements<'a>(&'a self, table: &'a Table) -> Cursor<'a> {
-        Cursor { place: self, table, way: Way::Elements(1..table.raw_len() as i64 + 1), pair: Default::default() }
+    pub fn elements<'a>(&'a self, table: &'a Table) -> Result<Cursor<'a>> {
+        Ok(Cursor { place: self, table, way: Way::Elements(1..length(table)? + 1), pair: Default::default() })
     }
 
     pub fn entries<'a>(&'a self, table: &'a Table) -> Result<Cursor<'a>> {
@@ -144,6 +150,23 @@ impl Cursor<'_> {
     }
 }
 
+/// Its border, unless that is out of all proportion: sixty keys can make a border of 2⁶².
+fn length(table: &Table) -> Result<i64> {
+    table.0.lua.with(|session| {
+        let table = table.raw(session)?;
+        let length = table.length();
+        let is_modest = table.has_element(length) || length as usize / MOST_PLACES_PER_KEY <= table.entries().count();
+        is_modest.then_some(length).ok_or_else(|| Error::DeserializeError("a sequence is nearly all holes".into()))
+    })
+}
+
+/// Runs what recurses through a value on a large stack, since the host's may be small.
+pub fn descending<R>(value: &Value, work: impl FnOnce() -> R) -> R {
+    let Some(guard) = value.as_table().and_then(|table| table.0.lua.open().ok()) else { return work() };
+    let outcome = guard.session.vm.runtime.on_large_stack(|| catch_unwind(AssertUnwindSafe(work)));
+    outcome.unwrap_or_else(|panic| resume_unwind(panic))
+}
+
 /// What a userdata is to serde, or else the error for a value that it has no form for.
 pub fn substitute(value: &Value) -> Result<Value> {
     let unsupported = || Error::DeserializeError(format!("a {} has no form in serde's data model", value.type_name()));
@@ -175,6 +198,12 @@ impl Value {
 
 impl Serialize for SerializableValue<'_> {
     fn serialize<S: serde::Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        if self.place.outer.is_none() { descending(self.value, || self.write(out)) } else { self.write(out) }
+    }
+}
+
+impl SerializableValue<'_> {
+    fn write<S: serde::Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
         let failed = |error| match error {
             Error::DeserializeError(message) => S::Error::custom(message),
             error => S::Error::custom(error),
@@ -195,7 +224,7 @@ impl Serialize for SerializableValue<'_> {
             Value::Table(table) => {
                 let place = self.place.enter(table).map_err(failed)?;
                 if place.is_sequence(table).map_err(failed)? {
-                    let elements = place.elements(table).collect().map_err(failed)?;
+                    let elements = place.elements(table).and_then(Cursor::collect).map_err(failed)?;
                     let mut out = out.serialize_seq(Some(elements.len()))?;
                     elements
                         .iter()

@@ -25,6 +25,7 @@ fn load(call: Call) -> Outcome<Results> {
         return answer(vm, chunk(vm, text, name, mode, environment(call, 4)));
     }
     let (name, mode) = (call.optional_text(2)?.unwrap_or(b"=(load)").to_vec(), mode.to_vec());
+    let _charge = vm.charge(name.len() + mode.len())?;
     let (reader, blamed) = (call.function(1)?, call.at().position(1));
     match call.at().guarded(None, |at| read_pieces(at, reader.into(), &blamed)) {
         Ok(text) => answer(vm, chunk(vm, text.bytes(), &name, &mode, environment(call, 4))),

@@ -110,6 +110,7 @@ fn unpack(call: Attempt) -> Outcome<Results> {
     if let Some(table) = list.value.as_table().filter(is_raw) {
         return Ok(Results::of(vm, indices.map(|index| table.get_integer(index))));
     }
+    let _charge = vm.charge(indices.len() * size_of::<Value>())?;
     let values = vec![Cell::new(Value::NIL); indices.len()];
     call.keeping(&values, |call| {
         let list = List { call, ..list };

@@ -5,8 +5,9 @@ use crate::{
     runtime::{Arguments, Cache, Callee, Exit},
     values::{Function, Prototype},
 };
-use trufa_pe::{Final, in_interpreter, is_constant, weigh};
-use trufa_truffle::{DirectCall, InlineCache};
+use std::rc::Rc;
+use trufa_pe::{Final, deoptimize, in_interpreter, is_constant, weigh};
+use trufa_truffle::{Assumption, DirectCall, InlineCache};
 
 /// Each row may be inlined, so a few are enough to make code large.
 const MOST_ROWS: usize = 4;
@@ -22,6 +23,8 @@ pub struct CallSite {
 
 struct Row {
     prototype: Gc<Prototype>,
+    /// Nothing if the tree keeps the prototype.
+    is_alive: Option<Rc<Assumption>>,
     /// The prototype, or this site's own copy of it.
     own: Final<Gc<Prototype>>,
     direct: DirectCall,
@@ -72,6 +75,12 @@ impl CallSite {
         let is_known = is_constant(prototype);
         let row = match self.cache.find(prototype) {
             None if self.cache.may_grow() => self.learn(frame.context(), site, function),
+            // The decoder must not go on here, where it takes the dead prototype's address for a constant.
+            Some(row) if row.is_stale() => {
+                deoptimize();
+                row.revive();
+                Some(row)
+            }
             found => found,
         };
         let (direct, own) = match row {
@@ -115,7 +124,8 @@ impl CallSite {
         let row = self.cache.add(prototype, MOST_ROWS, || {
             let own = if prototype.is_builtin { prototype.split(vm, &site.definition) } else { None };
             Row {
-                prototype: site.definition.keep(prototype),
+                prototype,
+                is_alive: prototype.cache_in(&site.definition),
                 own: Final::new(own.unwrap_or(prototype)),
                 direct: DirectCall::default(),
                 split_threshold: prototype.target.split_threshold(),
@@ -130,6 +140,28 @@ impl CallSite {
 
 #[graph]
 impl Row {
+    #[inline(always)]
+    fn is_stale(&self) -> bool {
+        match self.assumption() {
+            Some(is_alive) => !is_alive.holds(),
+            None => false,
+        }
+    }
+
+    #[boundary(stable)]
+    #[inline(always)]
+    fn assumption(&self) -> Option<&Assumption> {
+        self.is_alive.as_deref()
+    }
+
+    /// Another prototype has come to lie where the row's was.
+    #[boundary(writes(Row, Assumption))]
+    #[cold]
+    fn revive(&self) {
+        self.own.set(self.prototype);
+        self.is_alive.as_ref().inspect(|is_alive| self.prototype.watch(is_alive));
+    }
+
     /// Code that has the shared tree here stays right.
     #[boundary(writes(Row))]
     #[cold]

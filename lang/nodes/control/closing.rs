@@ -68,6 +68,9 @@ fn refuse(at: At) -> Unwind {
 
 #[boundary(runs_guest)]
 fn close(at: At, value: Value, results: Results) -> Outcome<Results> {
+    let Ok(_charge) = at.vm.charge(results.count * size_of::<Value>()) else {
+        return Err(close_while_unwinding(at, value));
+    };
     at.keeping_results(results, |at| call_method(at, value, Value::NIL))
 }
 

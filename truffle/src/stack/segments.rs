@@ -85,7 +85,12 @@ impl Stacks {
         let mut idle = self.idle.borrow_mut();
         let reused = idle.pop();
         self.cold.set(self.cold.get().min(idle.len()));
-        let segment = Segment(reused.or_else(|| self.cut())?.0, self.allowance.get().map(|_| share(depth)));
+        let Segment(address, share_before) = reused.or_else(|| self.cut())?;
+        let segment = Segment(address, self.allowance.get().map(|_| share(depth)));
+        // The pages that a deep stack has touched must not stay with a coroutine that counts as small.
+        if segment.1.is_some() && depth == 0 && share_before > segment.1 {
+            advise(address, SEGMENT_BYTES, libc::MADV_DONTNEED);
+        }
         self.bytes.update(|bytes| bytes + segment.1.unwrap_or(0));
         Some(segment)
     }
