@@ -1,65 +1,20 @@
--- Usage: generate.lua SEED. Prints a program that warms up and is then surprised, and that prints a digest a scene.
+-- Usage: generate.lua FIRST LAST. Prints a file with a program for each seed. Each warms up and is then surprised.
 local folder = arg[0]:match("^(.-)[^/]*$")
 package.path = folder .. "?.lua"
-local Writer, statements = require("writer"), require("statements")
+local Writer, expressions = require("writer"), require("expressions")
+local first, last = math.tointeger(arg[1]), math.tointeger(arg[2])
+assert(first and last, "usage: generate.lua FIRST LAST")
 
-local writer = Writer.new(assert(math.tointeger(arg[1]), "usage: generate.lua SEED"), (require("expressions")))
+local SCENES = {
+  "objects", "temporaries", "aliases", "recursion", "objects", "temporaries", "aliases", "texts", "mortals",
+}
 
--- Each kind starts as a local, a global and a field, all of which the scene's functions share.
-local function declare_state()
-  writer:line("local Base, Other = { x = 1, w = 4 }, { y = 2.5 }")
-  writer:line("local Derived = setmetatable({ z = 3 }, Base)")
-  writer:line("Base.__index, Other.__index, Derived.__index = Base, Other, Derived")
-  writer:line("function Base:m(n) return n, self.x end; function Base:n() return self.y end")
-  writer:line("Other.m, Other.n = Base.n, Base.m")
-  for _, class in ipairs { "Base", "Other", "Derived" } do writer:declare("class", class) end
-  for _, class in ipairs { "Base", "Other" } do writer:declare("base", class) end
-  writer:line("local state = {}")
-  for _, start in ipairs {
-    { "int", "$small" }, { "num", "$small" }, { "any", "$small" }, { "string", "'s'" }, { "list", "{ 1, 2, 3 }" },
-    { "object", "setmetatable({ x = 1, y = 2 }, @class)" }, { "leaf", "Base.$method" },
-  } do
-    for _, home in ipairs { "", "state.", "local " } do
-      local name = home .. writer:fresh(start[1])
-      writer:line(name .. " = " .. start[2])
-      writer:declare(start[1], (name:gsub("local ", "")))
-    end
-  end
+io.write(assert(io.open(folder .. "prelude.lua")):read("a"))
+for seed = first, last do
+  local writer, scene = Writer.new(seed, expressions), require(SCENES[seed % #SCENES + 1])
+  writer:line(("program(%d, function()"):format(seed))
+  local start = { rounds = writer:pick { 40, 60, 150 }, weight = 1, fuel = 5, may_call = false }
+  writer:nest(start, function() scene(writer) end)
+  writer:line("end)")
+  io.write(table.concat(writer.lines, "\n"), "\n")
 end
-
--- The rounds are one loop, which is entered again after an error.
-local function scene()
-  declare_state()
-  for _ = 1, 2 do writer:line(("@class.$method = %s"):format(statements.leaf(writer))) end
-  for _ = 1, writer:between(1, 3) do
-    statements.routine(writer)
-    writer.may_call = true
-  end
-  writer:line("local function run(...)")
-  writer:nest({ is_vararg = true, fuel = 5 }, function()
-    for _, kind in ipairs { "int", "num", "any", "object" } do
-      writer:line(("local my_%s = @%s"):format(kind, kind))
-      writer:declare(kind, "my_" .. kind)
-    end
-    writer:line(("for now = round + 1, %d do"):format(writer.rounds))
-    writer:nest({ exits = { "return $values" } }, function()
-      writer:line("round = now")
-      writer:line("note_all(@routine($num, $object, $values))")
-      statements.block(writer, 8)
-    end)
-    writer:line("end")
-    writer:line("return my_int, my_num, my_any, my_object.x")
-  end)
-  writer:line("end")
-  local start = writer:pick { "note_all(pcall(run, 1, 2))", "drive(run, round)" }
-  writer:line(("while round < %d do %s end"):format(writer.rounds, start))
-  writer:line("for i = 0, 6 do note_table(sink[i] or state) end")
-end
-
-local temporaries = require("temporaries")
-for index, body in ipairs { scene, temporaries, scene, temporaries, temporaries } do
-  writer:line("do round, digest, sink = 0, 0, {}")
-  writer:nest({ rounds = writer:pick { 60, 150, 300 }, weight = 1, fuel = 8, may_call = false }, body)
-  writer:line(("end print(%d, digest)"):format(index))
-end
-io.write(assert(io.open(folder .. "prelude.lua")):read("a"), table.concat(writer.lines, "\n"), "\n")

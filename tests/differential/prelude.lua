@@ -1,19 +1,25 @@
--- What every generated program starts with. Addresses and the sign of a NaN never reach the digest.
--- luacheck: ignore 211
-local digest, sink, round = 0, {}, 0
+-- What every file of generated programs starts with. Addresses and the sign of a NaN are never printed.
+-- luacheck: ignore 211 231
+local log, count, own, sink, round
+
+-- It is small, since it is inlined everywhere, and it lets no object escape.
+local function note(value)
+  local kind = type(value)
+  if kind == "table" or kind == "function" then value = kind end
+  count = count + 1
+  log[count] = value
+end
+
+-- For what may differ from the reference, but not between modes.
+local function note_own(value) own[#own + 1] = ("%q"):format(value):gsub("\n", "") end
 
 local function hash(value)
   local kind = math.type(value) or type(value)
   if kind == "integer" then return value end
   if kind == "float" then return value ~= value and 7 or string.unpack("i8", string.pack("d", value)) + 1 end
   if kind == "boolean" then return value and 11 or 13 end
-  local text, sum = kind == "string" and value or kind, 17
-  for index = 1, #text do sum = sum * 33 + text:byte(index) end
-  return sum
-end
-
-local function note(value)
-  digest = (digest ~ digest >> 29) * 1000003 + hash(value)
+  local text = kind == "string" and value or kind
+  return #text * 256 + (text:byte(-1) or 0)
 end
 
 local function note_all(...)
@@ -44,11 +50,49 @@ end
 
 -- Runs a body to its end, through all its yields.
 local function drive(body, ...)
-  local thread, count = coroutine.create(body), 0
+  local thread, turns = coroutine.create(body), 0
   note_all(coroutine.resume(thread, ...))
   while coroutine.status(thread) == "suspended" do
-    count = count + 1
-    note_all(coroutine.resume(thread, count))
+    turns = turns + 1
+    note_all(coroutine.resume(thread, turns))
   end
   note_all(coroutine.close(thread))
+end
+
+-- Calls through two `__call`s, which is not inlined.
+local opaque = setmetatable({}, { __call = setmetatable({}, { __call = function(_, _, action) action() end }) })
+
+-- Sets a hook that takes itself away after some events.
+local function spy(mask, period)
+  local left = 40
+  debug.sethook(function(event, line)
+    note_own(line or event .. debug.getinfo(2, "l").currentline)
+    left = left - 1
+    if left == 0 then debug.sethook() end
+  end, mask, period)
+end
+
+-- Notes the variables of its caller.
+local function note_locals()
+  for index = 1, 40 do
+    local name, value = debug.getlocal(2, index)
+    if name then note_own(name .. hash(value)) end
+  end
+end
+
+-- Prints what the body notes. If it runs again, only what differs from the first run is printed.
+local function program(seed, body)
+  local first
+  for _ = 1, _G.repeats or 1 do
+    log, count, own, sink, round = {}, 0, {}, {}, 0
+    local _, problem = pcall(body)
+    debug.sethook()
+    note(problem)
+    assert(count < 1e6, "the program has run away")
+    local format = seed .. " %q\n"
+    for index = 1, count do log[index] = format:format(log[index]) end
+    local printed = table.concat(log) .. "own " .. table.concat(own, "\nown ") .. "\n"
+    if printed ~= first then io.write(printed) end
+    first = first or printed
+  end
 end

@@ -5,7 +5,7 @@ local ORDINARY = {
   "note($any)", "note($num)", "note_all($values)", "@num = $num", "@num = @num + $num", "@int = $int", "@any = $any",
   "@string = $string", "@object = $object", "@object.$field = $any", "@object.$field = $num", "@object[$key] = $any",
   "@object.x = number(@object.x) + 1", "@num, @any = $num, $any", "@object.$field, @any = $values", "note_all($call)",
-  "do local list = @list; if #list < 12 then list[#list + 1] = $int end end", "table.remove(@list)",
+  "do local list, item = @list, $int; if #list < 12 then list[#list + 1] = item end end", "table.remove(@list)",
   "do local list, item = @list, $num; if #list < 12 then table.insert(list, #list // 2 + 1, item) end end",
   "do local list, item = @list, $num; if #list > 0 then list[@int % #list + 1] = item end end",
   "do local list = @list; list[#list] = nil end", "@list = $list", "note_table(@object)", "@object.$field = nil",
@@ -14,7 +14,7 @@ local ORDINARY = {
 
 local SURPRISES = {
   "@any = $odd", "@num = 0.5", "@num = $int", "@int = math.maxinteger", "@object.$field = $odd", "@object[$key] = nil",
-  "sink[$small] = @object", "sink[$small] = @list", "sink.leaf = @leaf", "@object = sink[$small] or @object",
+  "sink[$small] = @object", "sink.list = @list", "sink.leaf = @leaf", "@object = sink[$small] or @object",
   "@leaf = sink.leaf or @leaf", "@class.$method = @leaf", "@object.$method = @leaf", "@class.$field = $any",
   "@class.$field = nil", "Derived.$method = nil", "setmetatable(@object, @class)", "Derived.__index = @class",
   "setmetatable(@object, { __index = function(_, key) return Base[key] end })", "setmetatable(Derived, @base)",
@@ -23,9 +23,10 @@ local SURPRISES = {
   "@class.__lt = $handler", "getmetatable(@object).__index = @base", "rawset(@object, $key, $any)",
   "for i = 1, 70 do @object['f' .. i] = i end", "for i = 40, 0, -1 do @object[i] = { i } end",
   "do local t = @object; for key in next, t do t[key] = nil end end", "collectgarbage()", "collectgarbage('step')",
-  "error($string)", "error(@object)", "note($any + $any)", "note(@any.x)", "note_all(yield($values))",
+  "error($string)", "error(@object)", "note(@any + @object.$field)", "note(@any.x)", "note_all(yield($values))",
   "@object = setmetatable({ x = @object }, @class)", "table.move(@object, 1, 4, 2)", "note_table(@list)",
   "do local t = @object; local mt = getmetatable(t); setmetatable(t, nil); note(t.x); setmetatable(t, mt) end",
+  "spy('l')", "spy('cr')", "spy('', $small + 1)", "note_locals()", "note_own(debug.traceback())",
 }
 
 local DEEPEST_INDENT = 6

@@ -38,7 +38,7 @@ local STATEMENTS = {
   "if $rare then @point = sink[1] or @point end", "if $rare then note_table(@box) end",
   "if $rare then table.insert(@list, 7) end", "if $rare then error(@point) end",
   "if $rare then Point.extra = round end", "opaque(round == $late and collectgarbage or pass)", "opaque(pass)",
-  "opaque(yield)", "opaque(round == $late and inspect or pass)",
+  "opaque(yield)", "opaque(round == $late and inspect or pass)", "if $rare then note_locals() end",
 }
 
 local function declare(writer, kind, value)
@@ -76,7 +76,7 @@ local function block(writer, most)
   end
 end
 
--- `opaque` calls through `__call`, which is not inlined. `inspect` changes the tables in the locals of `work`.
+-- `inspect` changes the tables in the locals of `work`.
 local SUPPORT = [[
 local Point, unpack = {}, table.unpack; Point.__index = Point
 local function new(x, y) return setmetatable({ x = x, y = y }, Point) end
@@ -85,7 +85,6 @@ function Point:sum() return self.x + self.y end
 function Point:moved(by) self.x = (self.x + by) % 64; return self end
 local function count_from(at) return function() at = at + 1; return at end end
 local function watch(point) return function() return point.y end end
-local opaque = setmetatable({}, { __call = function(_, action) action() end })
 local function inspect() for i = 1, 7 do local _, t = debug.getlocal(3, i); if getmetatable(t) then t.x = i end end end
 ]]
 
@@ -107,6 +106,6 @@ return function(writer)
     writer:line("return total, @point.x, @point.y, @box.held == @point, @box.held.x, @list[1], @counter()")
   end)
   writer:line("end")
-  writer:line(("drive(function() for now = 1, %d do round = now; note_all(pcall(work)) end end)"):format(writer.rounds))
+  writer:each_round("pcall(work)")
   writer:line("note_table(sink[1] or {})")
 end

@@ -63,6 +63,16 @@ function Writer:line(template)
   self.lines[#self.lines + 1] = ("  "):rep(self.indent) .. self:fill(template)
 end
 
+-- Writes so many lines, each picked from these.
+function Writer:some(templates, fewest, most)
+  for _ = 1, self:between(fewest, most) do self:line(self:pick(templates)) end
+end
+
+-- Writes a loop over the rounds, in a coroutine. Each notes what this call gives.
+function Writer:each_round(call)
+  self:line(("drive(function() for now = 1, %d do round = now; note_all(%s) end end)"):format(self.rounds, call))
+end
+
 -- Writes an indented scope. `changes` are fields of the writer that hold only inside it.
 function Writer:nest(changes, body)
   local size, saved = #self.scope, {}
