@@ -54,6 +54,9 @@ local function time(row, size, weighs)
   until runs == #copies or size > 100 and os.clock() - started > WARM_SECONDS
   local once = (os.clock() - started) / runs
 
+  for index = 1, #copies do copies[index] = nil end
+  collectgarbage()
+
   local run, count, spent = copy(), 1, 0
   local result = run(1)
   repeat
