@@ -58,21 +58,24 @@ impl Session<'_> {
 
     /// Runs code that may call, raise and collect. Nothing can yield across it.
     pub(crate) fn run<T>(self, work: impl FnOnce(At) -> Outcome<T>) -> Result<T> {
-        match self.enter(|at| at.fenced(|| work(at))) {
+        let work = Cell::new(Some(work));
+        match self.enter(|at| at.fenced(|| work.take().expect("it is entered once")(at))) {
             Ok(result) if self.vm.halt().is_none() => Ok(result),
             _ => Err(self.failure()),
         }
     }
 
-    /// Gives `work` a large stack, a guard and the time that the limit allows.
+    /// Gives `work` a large stack, a guard and the time that the limit allows. It is lent to that stack, since a copy of
+    /// what has just been written would stall.
     #[inline(always)]
-    fn enter<T>(self, work: impl FnOnce(At) -> T) -> T {
+    fn enter<T>(self, work: impl Fn(At) -> T) -> T {
         let (vm, state) = (self.vm, &*self.lua.state);
         let at = At { vm, activation: state.activation.get() };
         if at.activation.is_none() {
             vm.start_clock(state.calls.spent.get());
         }
-        let result = vm.runtime.on_large_stack(move || at.guarded(Some(state.calls.handler.into()), work));
+        let guarded: &_ = &move || at.guarded(Some(state.calls.handler.into()), &work);
+        let result = vm.runtime.on_large_stack(guarded);
         if at.activation.is_none() {
             vm.stop_clock();
             vm.streams.flush_output();
@@ -83,7 +86,7 @@ impl Session<'_> {
     /// The [`Exit`] is packed, so that it stays in registers.
     #[inline(never)]
     fn call_packed(self, callee: Gc<RawFunction>, arguments: &[Cell<Raw>]) -> (u64, u64) {
-        self.enter(move |at| Exit::of(at.fenced(|| at.call_cells(callee.into(), arguments))).pack())
+        self.enter(move |at| Exit::of(at.fenced(|| at.call_function(callee, arguments))).pack())
     }
 
     /// As `run`, for what only a halt can make fail.

@@ -35,6 +35,12 @@ impl At {
         Arguments::lend(arguments, |arguments| self.call_with(callee, arguments))
     }
 
+    /// The same, for a function.
+    #[inline(always)]
+    pub fn call_function(self, function: Gc<Function>, arguments: &[Cell<Value>]) -> Outcome<Results> {
+        self.finish(Arguments::lend(arguments, |arguments| self.enter(function, 0, arguments)))
+    }
+
     /// As `call`, but the callee cannot yield.
     #[inline]
     pub fn call_fenced(self, callee: Value, arguments: &mut [Value]) -> Outcome<Results> {

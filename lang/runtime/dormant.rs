@@ -17,6 +17,9 @@ use trufa_truffle::Root;
 /// A function's header has one byte to number its blueprint. That is enough for the standard libraries.
 const MOST_BLUEPRINTS: usize = u8::MAX as usize;
 
+/// Those libraries have fewer than this.
+const STANDARD_BLUEPRINTS: usize = 184;
+
 /// The stand-in.
 #[derive(Debug)]
 pub struct Dormant;
@@ -50,6 +53,8 @@ impl Vm {
         if all.len() == MOST_BLUEPRINTS {
             return Function::with_values(self.heap, blueprint.build(self), upvalues);
         }
+        let more = if all.is_empty() { STANDARD_BLUEPRINTS } else { 1 };
+        all.reserve(more);
         all.push(blueprint);
         let shared = || self.builtins.keep(Prototype::builtin(self, Box::new(Dormant), None));
         let function = Function::with_values(self.heap, *self.blueprints.shared.get_or_init(shared), upvalues);

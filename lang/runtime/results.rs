@@ -16,8 +16,8 @@ use trufa_pe::{Flat, Trailing, graph, in_interpreter, is_constant, reinterpret};
 
 /// The longest list. It is the size of the reference's stack.
 pub const MOST_VALUES: usize = 1_000_000;
-/// The buffer always has room for the longest list that the parser accepts.
-const LEAST_CAPACITY: usize = 272;
+/// The buffer always has room for so many.
+const LEAST_CAPACITY: usize = 32;
 /// A longer list of arguments is copied to the heap.
 const LONGEST_ON_STACK: usize = 24;
 
@@ -146,9 +146,9 @@ impl Results {
             return Results::one(value);
         }
         if self.count >= LEAST_CAPACITY {
-            unreachable!("the parser refuses so long a list");
+            make_room(vm, self.count + 1);
         }
-        // SAFETY: the index has just been checked.
+        // SAFETY: there is room for the index.
         unsafe { Results::slots(vm).0.set(self.count, value) };
         Results { first: self.first, count: self.count + 1 }
     }
@@ -226,4 +226,10 @@ impl Results {
         }
         results
     }
+}
+
+#[trufa_pe::boundary(writes(Buffer, Slots), cold)]
+#[cold]
+fn make_room(vm: &Vm, count: usize) {
+    vm.results.grow(count);
 }

@@ -62,6 +62,14 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
         self.lexer.borrow().text(symbol).clone()
     }
 
+    /// A numeral.
+    pub fn number(&self, position: u32) -> Expression {
+        match self.lexer.borrow().numbers[position as usize] {
+            crate::text::numeral::Number::Integer(integer) => Expression::Integer(integer),
+            crate::text::numeral::Number::Float(float) => Expression::Float(float),
+        }
+    }
+
     /// The line of the last token of the text being reduced.
     pub fn last_line(&self) -> Line {
         self.lexer.borrow().previous_line()

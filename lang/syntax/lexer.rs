@@ -17,6 +17,7 @@ pub struct Lexer<'source> {
     pub(super) interner: Interner,
     /// The string literal being decoded, kept between tokens for its capacity.
     pub(super) buffer: Vec<u8>,
+    pub(super) numbers: Vec<Number>,
     /// The tokens read so far.
     pub(super) count: usize,
     line: Line,
@@ -33,6 +34,7 @@ impl<'source> Lexer<'source> {
             position: 0,
             interner: Interner::new(),
             buffer: Vec::new(),
+            numbers: Vec::new(),
             count: 0,
             line: 1,
             previous_line: 1,
@@ -42,6 +44,7 @@ impl<'source> Lexer<'source> {
     }
 
     /// Reads the next token.
+    #[inline]
     pub fn advance(&mut self) -> Result<Token, SyntaxError> {
         self.previous_line = self.line;
         self.count += 1;
@@ -93,7 +96,7 @@ impl<'source> Lexer<'source> {
             Token::EndOfFile => self.error_near_end(message),
             // PUC Lua uses the code of this byte to mean that there is no token.
             Token::Stray(0) => self.error(message.into()),
-            Token::Stray(byte) if !byte.is_ascii_graphic() => {
+            Token::Stray(byte) if !(byte as u8).is_ascii_graphic() => {
                 self.error_near(message, format!("<\\{byte}>").as_bytes())
             }
             Token::String(symbol) => {
@@ -188,6 +191,7 @@ impl<'source> Lexer<'source> {
         Ok(token)
     }
 
+    #[inline]
     fn word(&mut self) -> Token {
         self.position += self.rest().iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
         let word = self.written();
@@ -208,8 +212,10 @@ impl<'source> Lexer<'source> {
         }
         self.accept(|byte| byte.is_ascii_alphabetic() || byte == b'_');
         match numeral::parse(self.written()) {
-            Some(Number::Integer(value)) => Ok(Token::Integer(value)),
-            Some(Number::Float(value)) => Ok(Token::Float(value)),
+            Some(number) => {
+                self.numbers.push(number);
+                Ok(Token::Number(self.numbers.len() as u32 - 1))
+            }
             None => Err(self.error_near("malformed number", self.written())),
         }
     }
@@ -240,6 +246,6 @@ fn single_byte_token(byte: u8) -> Token {
         b':' => Token::Colon,
         b',' => Token::Comma,
         b'.' => Token::Dot,
-        _ => Token::Stray(byte),
+        _ => Token::Stray(byte.into()),
     }
 }

@@ -2,13 +2,14 @@
 
 use super::interner::Symbol;
 
-/// A token. Its text and line stay with the lexer, which keeps it two words long and `Copy`.
+/// A token. Its text, value and line stay with the lexer, so that it fits in a register.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u32)]
 pub enum Token {
     Name(Symbol),
     String(Symbol),
-    Integer(i64),
-    Float(f64),
+    /// Its position among the lexer's numbers.
+    Number(u32),
     And,
     Break,
     Do,
@@ -65,12 +66,13 @@ pub enum Token {
     DoubleDot,
     Ellipsis,
     /// A byte that starts no token. The grammar accepts it nowhere, so the message depends on where it stands.
-    Stray(u8),
+    Stray(u32),
     EndOfFile,
 }
 
 impl Token {
     /// The keyword spelled by `word`, if it is one.
+    #[inline]
     pub fn keyword(word: &[u8]) -> Option<Self> {
         Some(match word {
             b"and" => Self::And,

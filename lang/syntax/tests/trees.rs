@@ -6,7 +6,7 @@ use crate::syntax::{ast::Expression, token::Token};
 
 #[test]
 fn tokens_and_expressions_stay_small() {
-    assert_eq!(size_of::<Token>(), 16);
+    assert_eq!(size_of::<Token>(), 8);
     assert_eq!(size_of::<Expression>(), 24);
 }
 

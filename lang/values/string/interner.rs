@@ -6,7 +6,7 @@ use crate::heap::{Collection, Gc};
 use hashbrown::{DefaultHashBuilder, HashTable};
 use std::hash::BuildHasher;
 
-/// Text up to this length is hashed and compared as two words.
+/// Text up to this length is hashed and compared as two words, and up to twice that as four.
 const LONGEST_IN_WORDS: usize = 16;
 
 /// About as many as a new state has.
@@ -36,16 +36,26 @@ impl Interner {
         if text.len() > LONGEST_IN_WORDS {
             return self.find_long(text);
         }
-        let [first, last] = ends(text);
-        let product =
-            u128::from(first ^ self.seeds[0]) * u128::from(last ^ self.seeds[1].wrapping_add(text.len() as u64));
-        let hash = (product >> 64) as u64 ^ product as u64;
-        self.probe(hash ^ hash >> 32, |other| other.len() == text.len() && ends(other) == [first, last])
+        let words = ends(text);
+        let hash = self.mix(words, text.len() as u64);
+        self.probe(hash ^ hash >> 32, |other| other.len() == text.len() && ends(other) == words)
+    }
+
+    #[inline(always)]
+    fn mix(&self, [first, last]: [u64; 2], salt: u64) -> u64 {
+        let product = u128::from(first ^ self.seeds[0]) * u128::from(last ^ self.seeds[1].wrapping_add(salt));
+        (product >> 64) as u64 ^ product as u64
     }
 
     #[inline(never)]
     fn find_long(&self, text: &[u8]) -> Result<Gc<Str>, u32> {
-        self.probe(self.hasher.hash_one(text), |other| other == text)
+        if text.len() > 2 * LONGEST_IN_WORDS {
+            return self.probe(self.hasher.hash_one(text), |other| other == text);
+        }
+        let halves = |text: &[u8]| [ends(&text[..LONGEST_IN_WORDS]), ends(&text[text.len() - LONGEST_IN_WORDS..])];
+        let words = halves(text);
+        let hash = self.mix(words[1], self.mix(words[0], text.len() as u64));
+        self.probe(hash ^ hash >> 32, |other| other.len() == text.len() && halves(other) == words)
     }
 
     #[inline(always)]

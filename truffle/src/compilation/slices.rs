@@ -38,7 +38,7 @@ impl Slices {
         decode: impl FnOnce(&dyn Fn() -> bool) + 'static,
     ) {
         let watched = Rc::clone(&compilation);
-        let coroutine = Coroutine::with_stack(large::take(), move |yielder, deadline| {
+        let coroutine = Coroutine::with_stack(*large::take(), move |yielder, deadline| {
             let deadline = Cell::new(deadline);
             decode(&|| {
                 if Instant::now() >= deadline.get() {
@@ -67,7 +67,7 @@ impl Slices {
         runtime.journal.note_pause(pause);
         self.rests_until.set(Some(Instant::now() + pause));
         if decoding.coroutine.done() {
-            large::give_back(decoding.coroutine.into_stack());
+            large::give_back(Box::new(decoding.coroutine.into_stack()));
         } else {
             self.under_way.set(Some(decoding));
         }

@@ -12,7 +12,7 @@ const GUEST_BYTES: usize = 256 << 10;
 
 thread_local! {
     /// One for a call from the host, and one for what a coroutine under it needs.
-    static IDLE: [Cell<Option<DefaultStack>>; 2] = const { [const { Cell::new(None) }; 2] };
+    static IDLE: [Cell<Option<Box<DefaultStack>>>; 2] = const { [const { Cell::new(None) }; 2] };
 }
 
 impl Runtime {
@@ -34,7 +34,7 @@ impl Runtime {
         let mut stack = take();
         let limit = stack.base().get() - GUEST_BYTES;
         let before = (self.stacks.large_limit.replace(limit), self.safepoint.replace_stack_limit(limit));
-        let result = corosensei::on_stack(&mut stack, run);
+        let result = corosensei::on_stack(&mut *stack, run);
         self.stacks.large_limit.set(before.0);
         self.safepoint.replace_stack_limit(before.1);
         give_back(stack);
@@ -44,12 +44,12 @@ impl Runtime {
 
 /// These two are not inlined, since a fiber may move between threads and its frames must not remember a thread's address.
 #[inline(never)]
-pub fn take() -> DefaultStack {
+pub fn take() -> Box<DefaultStack> {
     let idle = IDLE.try_with(|idle| idle.iter().find_map(Cell::take)).ok().flatten();
-    idle.unwrap_or_else(|| DefaultStack::new(LARGE_STACK_BYTES).expect("out of address space"))
+    idle.unwrap_or_else(|| Box::new(DefaultStack::new(LARGE_STACK_BYTES).expect("out of address space")))
 }
 
 #[inline(never)]
-pub fn give_back(stack: DefaultStack) {
+pub fn give_back(stack: Box<DefaultStack>) {
     _ = IDLE.try_with(|[first, second]| first.replace(Some(stack)).map(|other| second.set(Some(other))));
 }
