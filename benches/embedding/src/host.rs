@@ -42,7 +42,8 @@ pub fn rows(lua: &'static Lua) -> LuaResult<Vec<(&'static str, Row)>> {
     let add: LuaFunction = lua.load("function(a, b) return a + b end").eval()?;
     let echo: LuaFunction = lua.load("function(text) return text end").eval()?;
     let record: LuaTable = lua.load("{ width = 1, height = 2, depth = 3 }").eval()?;
-    let (written, list, config, source) = (record.clone(), lua.create_sequence_from(0..64)?, Config::sample(), large_source());
+    let (written, list, config, source) =
+        (record.clone(), lua.create_sequence_from(0..64)?, Config::sample(), large_source());
     Ok(vec![
         ("Lua calls `(i64, i64) -> i64`", in_lua(lua, "sum = add(sum, i)")?),
         ("Userdata method", in_lua(lua, "sum = sum + point:scaled(2.0)")?),

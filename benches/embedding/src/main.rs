@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use std::time::{Duration, Instant};
 
+mod limits;
+
 mod on_mlua {
     use mlua as engine;
     include!("host.rs");
@@ -102,5 +104,8 @@ fn main() {
     let ours = on_trufa::rows(Box::leak(Box::default())).unwrap();
     for ((name, theirs), (_, ours)) in theirs.iter().zip(&ours) {
         show(name, "ns", &|| (time(theirs), time(ours)));
+    }
+    if "limits".contains(&filter) {
+        limits::report().unwrap();
     }
 }

@@ -36,9 +36,11 @@ impl Interner {
         if text.len() > LONGEST_IN_WORDS {
             return self.find_long(text);
         }
-        let words = ends(text);
+        let words @ [first, last] = ends(text);
         let hash = self.mix(words, text.len() as u64);
-        self.probe(hash ^ hash >> 32, |other| other.len() == text.len() && ends(other) == words)
+        self.probe(hash ^ hash >> 32, |other| {
+            other.len() == text.len() && matches!(ends(other), [a, b] if a == first && b == last)
+        })
     }
 
     #[inline(always)]
@@ -52,10 +54,15 @@ impl Interner {
         if text.len() > 2 * LONGEST_IN_WORDS {
             return self.probe(self.hasher.hash_one(text), |other| other == text);
         }
-        let halves = |text: &[u8]| [ends(&text[..LONGEST_IN_WORDS]), ends(&text[text.len() - LONGEST_IN_WORDS..])];
-        let words = halves(text);
-        let hash = self.mix(words[1], self.mix(words[0], text.len() as u64));
-        self.probe(hash ^ hash >> 32, |other| other.len() == text.len() && halves(other) == words)
+        let (Some(first), Some(last)) = (text.first_chunk::<LONGEST_IN_WORDS>(), text.last_chunk::<LONGEST_IN_WORDS>())
+        else {
+            unreachable!("it is longer than that")
+        };
+        let hash = self.mix(ends(last), self.mix(ends(first), text.len() as u64));
+        let is_equal = |other: &[u8]| {
+            other.len() == text.len() && other.first_chunk() == Some(first) && other.last_chunk() == Some(last)
+        };
+        self.probe(hash ^ hash >> 32, is_equal)
     }
 
     #[inline(always)]
