@@ -110,7 +110,7 @@ impl Lua {
     /// Makes a small collection, or after enough of them a full one. Says whether it was a full one.
     pub fn gc_step(&self) -> Result<bool> {
         self.with(|session| {
-            let collection = session.vm.heap.pacing.step(1 << 10);
+            let collection = session.vm.heap.plan_step(session.vm, 1 << 10);
             session.perform(|at| _ = at.collect(collection))?;
             Ok(collection == Collection::Full)
         })

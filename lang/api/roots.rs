@@ -72,15 +72,15 @@ impl Roots {
         released.lock().expect("nothing panics under this lock").drain(..).for_each(|slot| self.remove(slot));
     }
 
-    /// Each edge makes a slot alive only if its userdata is.
-    pub fn mark(&self, marker: &mut Marker, edges: &[(Gc<Userdata>, usize)]) {
+    /// Each edge makes a slot alive only if its userdata is. Only a full collection has edges, if there `may_be_edges`.
+    pub fn mark(&self, marker: &mut Marker, edges: &[(Gc<Userdata>, usize)], may_be_edges: bool) {
         self.remove_released();
         let (slots, mut internal) = (self.slots.borrow(), self.internal.borrow_mut());
         internal.extend(edges.iter().map(|(_, slot)| slot));
         internal.sort_unstable();
         edges.iter().for_each(|(owner, slot)| marker.ephemeron(owner.erased(), slots[*slot]));
         let roots = slots.iter().enumerate().filter(|(slot, _)| internal.binary_search(slot).is_err());
-        roots.for_each(|(_, value)| marker.value(*value));
+        roots.for_each(|(_, value)| if may_be_edges { marker.value_for_now(*value) } else { marker.value(*value) });
         marker.scanned += slots.len();
         // SAFETY: a list is unlinked before it goes.
         let lists = std::iter::successors(self.innermost.get(), |list| unsafe { list.as_ref() }.outer);

@@ -192,7 +192,7 @@ impl<T> Drop for Hosted<T> {
 impl Lua {
     pub(crate) fn mark_roots(&self, marker: &mut Marker) {
         self.state.calls.mark(marker);
-        self.state.roots.mark(marker, &self.state.traced.take_edges());
+        self.state.roots.mark(marker, &self.state.traced.take_edges(), !self.state.traced.is_empty());
     }
 
     /// The marks are complete.

@@ -59,6 +59,10 @@ impl Traced {
         self.userdata.push(userdata);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.userdata.is_empty()
+    }
+
     pub fn take_edges(&self) -> Vec<(Gc<Userdata>, usize)> {
         self.edges.take()
     }

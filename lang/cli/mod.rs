@@ -114,5 +114,6 @@ fn fail(problem: &str) -> ! {
 
 fn show_statistics(vm: &Vm) {
     finish_profile(vm);
-    _ = writeln!(stderr(), "{}collections: {}", vm.runtime.statistics(), vm.heap.pacing.collections());
+    let (collections, pause) = (vm.heap.pacing.collections(), vm.heap.pacing.longest_pause().as_secs_f64() * 1e3);
+    _ = writeln!(stderr(), "{}collections: {collections}\nlongest collection ms: {pause:.1}", vm.runtime.statistics());
 }

@@ -14,8 +14,12 @@ pub const CELL_BYTES_PER_BLOCK: usize = BLOCK_BYTES - size_of::<Block>();
 /// The start of a block. The cells follow.
 #[repr(C)]
 pub struct Block {
-    marks: [Cell<u64>; BLOCK_BYTES / GRANULE / 64],
+    marks: Bitmap,
+    /// What the increments have seen. It is all clear between two cycles of them.
+    seen: Bitmap,
 }
+
+type Bitmap = [Cell<u64>; BLOCK_BYTES / GRANULE / 64];
 
 impl Block {
     /// # Safety
@@ -30,6 +34,12 @@ impl Block {
     pub fn mark_bit(&self, address: usize) -> (&Cell<u64>, u64) {
         let granule = address % BLOCK_BYTES / GRANULE;
         (&self.marks[granule / 64], 1 << (granule % 64))
+    }
+
+    #[inline(always)]
+    pub fn seen_bit(&self, address: usize) -> (&Cell<u64>, u64) {
+        let granule = address % BLOCK_BYTES / GRANULE;
+        (&self.seen[granule / 64], 1 << (granule % 64))
     }
 
     fn start(&self) -> usize {
@@ -55,8 +65,8 @@ impl Block {
         self.marks.iter().map(|word| word.get().count_ones() as usize).sum()
     }
 
-    pub fn clear_marks(&self) {
-        self.marks.iter().for_each(|word| word.set(0));
+    pub fn reset_marks(&self, reset: Reset) {
+        self.marks.iter().zip(&self.seen).for_each(|(marks, seen)| reset.apply(marks, seen));
     }
 
     /// The first run of unmarked cells among these. Finding it is all the sweeping there is.
@@ -115,6 +125,23 @@ impl Drop for FirstBlock {
     fn drop(&mut self) {
         // SAFETY: `default` allocated it, and the heap is going.
         unsafe { std::alloc::dealloc(self.block.start() as *mut u8, Self::LAYOUT) };
+    }
+}
+
+/// What a full collection starts its marks from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reset {
+    Clear,
+    /// There are seen bits, and they go too.
+    ClearBoth,
+    ToSeen,
+}
+
+impl Reset {
+    #[inline(always)]
+    pub fn apply(self, marks: &Cell<u64>, seen: &Cell<u64>) {
+        let was_seen = if self == Reset::Clear { 0 } else { seen.take() };
+        marks.set(if self == Reset::ToSeen { was_seen } else { 0 });
     }
 }
 

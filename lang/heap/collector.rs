@@ -1,6 +1,11 @@
 //! One collection, from the roots to the free blocks.
 
-use super::{Gc, Header, Heap, Kind, Marker, marker};
+use super::{
+    Gc, Header, Heap, Kind, Large, Marker,
+    blocks::Reset,
+    increments::Marking,
+    marker::{self, Mode},
+};
 use crate::{
     runtime::{At, Vm},
     values::Coroutine,
@@ -16,24 +21,46 @@ pub enum Collection {
 impl Heap {
     /// Collects, but runs no finalizer. Says whether a weak table has lost an entry.
     pub fn collect(&self, at: At, collection: Collection) -> bool {
-        match collection {
-            Collection::Minor => self.run(at, collection),
-            Collection::Full => at.vm.runtime.reclaim(|| self.run(at, collection)),
-        }
+        let marking = self.increments.take();
+        let is_exact = self.pacing.is_demanded.get() || self.is_due_for_review();
+        self.pacing.pausing(|| match marking {
+            _ if collection == Collection::Minor => self.run(at, None, marking),
+            // It walks only the stacks that have changed, so it cannot tell which code is still in use.
+            Some(Marking { is_due: true, .. }) if !is_exact => self.run(at, Some(Reset::ToSeen), marking),
+            Some(_) => at.vm.runtime.reclaim(|| self.run(at, Some(Reset::ClearBoth), None)),
+            None => at.vm.runtime.reclaim(|| self.run(at, Some(Reset::Clear), None)),
+        })
     }
 
-    fn run(&self, at: At, collection: Collection) -> bool {
+    /// It is a full collection if there is a `reset`.
+    fn run(&self, at: At, reset: Option<Reset>, mut marking: Option<Marking>) -> bool {
+        let collection = if reset.is_some() { Collection::Full } else { Collection::Minor };
+        let unexamined = marking.as_ref().map_or(0, |marking| marking.promoted);
         self.is_collecting.set(true);
-        self.classes.iter().for_each(|class| class.prepare(collection));
+        self.classes.iter().for_each(|class| class.prepare(reset));
         let mut marker = Marker::new(at.vm, collection);
-        let remembered = self.remembered.take();
-        if collection == Collection::Full {
-            self.first_block.block.clear_marks();
-            self.large.each_suspect(collection, |large| large.object.mark_bit().0.set(0));
+        let (remembered, stored) = (self.remembered.take(), self.stored.take());
+        if let Some(reset) = reset {
+            self.first_block.block.reset_marks(reset);
+            self.large
+                .each_suspect(collection, |Large { object, .. }| reset.apply(object.mark_bit().0, object.seen_bit().0));
+            if let Some(marking) = marking.take() {
+                self.finish_marking(marking, remembered, &mut marker);
+                stored.into_iter().for_each(|object| marker.object(object));
+            }
         } else {
+            if let Some(marking) = &mut marking {
+                (marker.mode, marker.gray) = (Mode::Shading, std::mem::take(&mut marking.gray));
+            }
             remembered.into_iter().for_each(|object| marker.scan(object));
+            stored.into_iter().for_each(|object| marker.object(object));
+        }
+        // The increments start from all the roots, also those that a minor collection knows to be old.
+        if marking.as_ref().is_some_and(|marking| !marking.has_roots) {
+            marker.collection = Collection::Full;
         }
         at.mark_roots(&mut marker);
+        marker.collection = collection;
         self.finalizers.mark_due(&mut marker);
         let scanned = marker.scanned;
         marker.drain();
@@ -50,7 +77,11 @@ impl Heap {
 
         let survivors = self.sweep(at.vm, collection);
         self.is_collecting.set(false);
-        let growth = self.pacing.finish(collection, survivors, scanned);
+        let growth = self.pacing.finish(collection, survivors, unexamined, scanned);
+        if let Some(marking) = marking {
+            self.increments.resume(Marking { promoted: marking.promoted + survivors, ..marking }, &mut marker);
+            self.pacing.shrink_nursery(scanned);
+        }
         if collection == Collection::Full {
             self.blocks.borrow_mut().trim(growth);
             self.share_out_room();

@@ -52,10 +52,22 @@ pub fn forget_dead(object: Gc<Header>) {
     with_type(object, |object| unsafe { &*object }.forget_dead());
 }
 
+/// A marker's part in the [increments](super::increments).
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mode {
+    Plain,
+    /// It makes a minor collection between two of them.
+    Shading,
+    /// It only adds to the gray list.
+    Increment,
+}
+
 pub struct Marker {
     pub vm: &'static Vm,
     pub collection: Collection,
+    pub(super) mode: Mode,
     pending: Vec<Gc<Header>>,
+    pub(super) gray: Vec<Gc<Header>>,
     pub(super) weak: WeakTables,
     /// Words of roots and of old objects that were scanned.
     pub scanned: usize,
@@ -65,7 +77,8 @@ pub struct Marker {
 
 impl Marker {
     pub(super) fn new(vm: &'static Vm, collection: Collection) -> Marker {
-        Marker { vm, collection, pending: Vec::new(), weak: WeakTables::default(), scanned: 0, is_checking: false }
+        let (pending, gray, weak) = Default::default();
+        Marker { vm, collection, mode: Mode::Plain, pending, gray, weak, scanned: 0, is_checking: false }
     }
 
     #[inline(always)]
@@ -77,23 +90,47 @@ impl Marker {
 
     #[inline(always)]
     pub fn object<T>(&mut self, object: Gc<T>) {
-        let (word, bit) = object.header().mark_bit();
-        if word.get() & bit == 0 {
-            word.set(word.get() | bit);
-            if !matches!(object.header().kind(), Kind::Part | Kind::String) || self.is_checking {
-                self.pending.push(object.erased());
-            }
+        match self.mode {
+            Mode::Plain => _ = self.mark(object.erased()),
+            Mode::Shading => self.shade(object.erased()),
+            Mode::Increment => self.gray.push(object.erased()),
         }
     }
 
-    /// For an object that was born old.
+    /// Says whether the mark is new.
+    #[inline(always)]
+    fn mark(&mut self, object: Gc<Header>) -> bool {
+        let (word, bit) = object.mark_bit();
+        let is_new = word.get() & bit == 0;
+        if is_new {
+            word.set(word.get() | bit);
+            if !matches!(object.kind(), Kind::Part | Kind::String) || self.is_checking {
+                self.pending.push(object);
+            }
+        }
+        is_new
+    }
+
+    #[inline(never)]
+    fn shade(&mut self, object: Gc<Header>) {
+        if self.mark(object) {
+            object.see();
+        } else if !object.is_seen() {
+            self.gray.push(object);
+        }
+    }
+
+    /// For an object that was born old. Many refer to each.
     #[inline(always)]
     pub fn tenured<T>(&mut self, object: Gc<T>) {
-        if self.collection == Collection::Full {
+        let is_wanted =
+            if self.mode == Mode::Plain { self.collection == Collection::Full } else { !object.header().is_seen() };
+        if is_wanted {
             self.object(object);
         }
     }
 
+    #[inline(always)]
     pub fn optional<T>(&mut self, object: Option<Gc<T>>) {
         if let Some(object) = object {
             self.object(object);

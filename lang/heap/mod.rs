@@ -10,6 +10,7 @@
 mod blocks;
 mod collector;
 mod finalizers;
+mod increments;
 mod limit;
 mod marker;
 mod object;
@@ -27,6 +28,7 @@ pub use size_classes::LARGEST_CELL;
 use crate::{runtime::Request, values::Variable};
 use blocks::{Blocks, FirstBlock};
 use finalizers::Finalizers;
+use increments::Increments;
 use limit::Limit;
 use size_classes::SizeClass;
 use std::{
@@ -48,6 +50,9 @@ pub struct Heap {
     caches: RefCell<Vec<(Gc<Header>, usize)>>,
     cache_bytes: Cell<usize>,
     remembered: RefCell<Vec<Gc<Header>>>,
+    /// What has been stored in old tables that are too large to be remembered for so little.
+    stored: RefCell<Vec<Gc<Header>>>,
+    increments: Increments,
     /// Those whose only cell is young.
     fresh_variables: RefCell<Vec<Gc<Variable>>>,
     finalizers: Finalizers,
@@ -69,13 +74,17 @@ pub struct Generations<T> {
     old: Cell<usize>,
 }
 
-/// An object too large for a block. It has memory of its own, with its mark just before it.
+/// An object too large for a block. It has memory of its own, with its mark and its seen bit just before it.
 struct Large {
     object: Gc<Header>,
     bytes: usize,
 }
 
 const LARGE_PREFIX: usize = 16;
+/// A store into an object with more words than this is remembered by itself.
+const MOST_RESCANNED_WORDS: usize = 1 << 14;
+/// Remembering a store costs as much as scanning so many words.
+const WORDS_PER_STORE: usize = 16;
 
 impl Heap {
     pub fn new(runtime: &'static Runtime, is_stressed: bool) -> Box<Heap> {
@@ -88,6 +97,8 @@ impl Heap {
             caches: RefCell::default(),
             cache_bytes: Cell::new(0),
             remembered: RefCell::default(),
+            stored: RefCell::default(),
+            increments: Increments::default(),
             fresh_variables: RefCell::default(),
             finalizers: Finalizers::default(),
             pacing: Pacing::new(is_stressed),
@@ -194,8 +205,23 @@ impl Heap {
 
     /// Counts bytes that have been allocated, and asks for a collection if one is due.
     pub fn account(&self, bytes: usize) {
+        let wants_increment = self.increments.owe(bytes);
         if self.pacing.allocate(bytes) || self.is_due_for_review() {
             self.runtime.safepoint.request(Request::Collect as usize);
+        } else if wants_increment && !self.pacing.is_stopped.get() {
+            self.runtime.safepoint.request(Request::Mark as usize);
+        }
+    }
+
+    /// The barrier for one store into a watched object of so many words. A large one stays watched while it has had few.
+    #[inline]
+    pub fn remember_store(&self, holder: &Header, words: usize, object: Gc<Header>) {
+        let (most, mut stored) =
+            (if self.pacing.is_stressed() { 0 } else { MOST_RESCANNED_WORDS }, self.stored.borrow_mut());
+        if words > most && stored.len() < words / WORDS_PER_STORE {
+            stored.push(object);
+        } else {
+            self.remember(holder);
         }
     }
 }
@@ -254,6 +280,10 @@ impl Drop for Heap {
 impl<T> Generations<T> {
     pub fn push(&self, member: T) {
         self.members.borrow_mut().push(member);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.members.borrow().is_empty()
     }
 
     /// Removes and gives the members that have died, in order. The others are old afterwards.

@@ -52,7 +52,7 @@ const LARGE: u8 = 1;
 /// It waits for its finalizer.
 const FINALIZABLE: u8 = 2;
 /// It is a string that the source uses as the name of a field.
-const FIELD_NAME: u8 = 128;
+const FIELD_NAME: u8 = 4;
 
 /// An object in the heap. It compares by identity.
 #[derive(Flat)]
@@ -70,7 +70,7 @@ impl Header {
     }
 
     #[inline(always)]
-    pub(super) fn is_watched(&self) -> bool {
+    pub fn is_watched(&self) -> bool {
         self.is_watched.get()
     }
 }
@@ -111,7 +111,33 @@ impl Header {
         unsafe { Block::around(address) }.mark_bit(address)
     }
 
+    /// The same for its seen bit.
+    #[inline(always)]
+    pub(super) fn seen_bit(&self) -> (&Cell<u64>, u64) {
+        let address = Gc::of(self).address();
+        if self.flags.get() & LARGE != 0 {
+            // SAFETY: a large object has a prefix of two words.
+            return (unsafe { &*((address - LARGE_PREFIX / 2) as *const Cell<u64>) }, 1);
+        }
+        // SAFETY: any other is in a block.
+        unsafe { Block::around(address) }.seen_bit(address)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_seen(&self) -> bool {
+        let (word, bit) = self.seen_bit();
+        word.get() & bit != 0
+    }
+
+    /// Says whether it had been seen before.
+    #[inline(always)]
+    pub(super) fn see(&self) -> bool {
+        let (word, bit) = self.seen_bit();
+        word.replace(word.get() | bit) & bit != 0
+    }
+
     /// During a collection, whether it has been found alive so far.
+    #[inline]
     pub fn is_marked(&self) -> bool {
         let (word, bit) = self.mark_bit();
         word.get() & bit != 0

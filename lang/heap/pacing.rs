@@ -1,7 +1,10 @@
 //! When to collect, and how much.
 
 use super::Collection;
-use std::cell::Cell;
+use std::{
+    cell::Cell,
+    time::{Duration, Instant},
+};
 use trufa_pe::graph;
 use trufa_truffle::Thinning;
 
@@ -15,6 +18,8 @@ const NURSERY_PER_SURVIVOR: usize = 8;
 const NURSERY_PER_WORD: usize = 16;
 /// Old objects are left alone until there are this many bytes of them.
 const SMALLEST_OLD_LIMIT: usize = 2 << 20;
+/// With more old bytes than this, they are marked in increments. All at once, they would take a few milliseconds.
+pub(super) const MOST_MARKED_AT_ONCE: usize = 24 << 20;
 /// A program that may wait for a finalizer gets a full collection after allocating this many times the heap's size.
 const ALLOCATION_PER_FULL_COLLECTION: usize = 8;
 /// Under stress, an interval counts in units of this many bytes, and one collection in so many is full.
@@ -33,6 +38,7 @@ pub struct Pacing {
     old_limit: Cell<usize>,
     bytes_since_full: Cell<usize>,
     collections: Cell<u64>,
+    longest_pause: Cell<Duration>,
     stress: Option<Thinning>,
     /// What is left of the grace, once it has begun.
     grace: Cell<Option<u32>>,
@@ -64,6 +70,7 @@ impl Pacing {
             old_limit: Cell::new(SMALLEST_OLD_LIMIT),
             bytes_since_full: Cell::new(0),
             collections: Cell::new(0),
+            longest_pause: Cell::default(),
             stress: is_stressed.then(Thinning::default),
             grace: Cell::new(None),
             pause: Cell::new(200),
@@ -76,12 +83,27 @@ impl Pacing {
         self.collections.get()
     }
 
+    pub fn longest_pause(&self) -> Duration {
+        self.longest_pause.get()
+    }
+
+    /// Runs a collection or an increment.
+    pub(super) fn pausing<R>(&self, work: impl FnOnce() -> R) -> R {
+        let (started, result) = (Instant::now(), work());
+        self.longest_pause.update(|longest| longest.max(started.elapsed()));
+        result
+    }
+
     pub(super) fn is_stressed(&self) -> bool {
         self.stress.is_some()
     }
 
     pub(super) fn note_finalizer(&self) {
         self.grace.set(self.grace.get().or(self.is_stressed().then_some(STRESS_GRACE)));
+    }
+
+    pub(super) fn old_bytes(&self) -> usize {
+        self.old_bytes.get()
     }
 
     pub(super) fn total_bytes(&self) -> usize {
@@ -113,8 +135,24 @@ impl Pacing {
         (!self.is_stopped.get()).then_some(if is_full { Collection::Full } else { Collection::Minor })
     }
 
+    /// Whether a full collection that is due should be prepared in increments. Under stress, every other one is.
+    pub(super) fn wants_increments(&self) -> bool {
+        self.old_bytes.get() > MOST_MARKED_AT_ONCE
+            || (self.is_stressed() && self.collections.get().is_multiple_of(2 * STRESS_FULL_EVERY))
+    }
+
+    /// Between increments, a collection has marking of theirs to do too. Unless roots are many, it gets little of its own.
+    pub(super) fn shrink_nursery(&self, scanned: usize) {
+        self.nursery.update(|bytes| bytes.min(SMALLEST_NURSERY.max(NURSERY_PER_WORD * scanned)));
+    }
+
+    /// Whether the heap has grown so far during the increments that they are to be finished at once.
+    pub(super) fn is_overdue(&self) -> bool {
+        self.old_bytes.get() / 2 > self.old_limit.get().max(MOST_MARKED_AT_ONCE)
+    }
+
     /// The collection that `collectgarbage("step")` makes, given the work that it was asked for.
-    pub fn step(&self, bytes: usize) -> Collection {
+    pub(super) fn step(&self, bytes: usize) -> Collection {
         self.bytes_since_full
             .update(|before| before.saturating_add(bytes.saturating_mul(ALLOCATION_PER_FULL_COLLECTION)));
         let is_full = self.bytes_since_full.get() >= ALLOCATION_PER_FULL_COLLECTION * self.old_bytes.get();
@@ -122,13 +160,15 @@ impl Pacing {
     }
 
     /// `survivors` are the bytes that became or stayed old, and `scanned` the words of roots and remembered objects.
+    /// Of those that a full collection keeps, `unexamined` were promoted during its increments.
     /// Gives the bytes that the heap may grow by before the next full collection.
-    pub(super) fn finish(&self, collection: Collection, survivors: usize, scanned: usize) -> usize {
+    pub(super) fn finish(&self, collection: Collection, survivors: usize, unexamined: usize, scanned: usize) -> usize {
         self.collections.update(|count| count + 1);
         self.bytes_since_full.update(|bytes| bytes.saturating_add(self.young_bytes.take()));
         if collection == Collection::Full {
             self.old_bytes.set(survivors);
-            self.old_limit.set((survivors / 100 * self.pause.get()).max(SMALLEST_OLD_LIMIT));
+            let growth = survivors.saturating_sub(unexamined) / 100 * self.pause.get().saturating_sub(100);
+            self.old_limit.set((survivors + growth - unexamined.min(growth / 2)).max(SMALLEST_OLD_LIMIT));
             self.bytes_since_full.set(0);
         } else {
             self.old_bytes.update(|bytes| bytes + survivors);

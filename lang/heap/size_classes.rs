@@ -1,8 +1,8 @@
 //! Cells of one size. A class allocates by bumping through the runs of unmarked cells in its blocks.
 
 use super::{
-    Collection, Gc, Header, Heap,
-    blocks::{Block, CELL_BYTES_PER_BLOCK, GRANULE},
+    Gc, Header, Heap,
+    blocks::{Block, CELL_BYTES_PER_BLOCK, GRANULE, Reset},
 };
 use std::{
     cell::{Cell, RefCell},
@@ -79,14 +79,14 @@ impl SizeClass {
         }
     }
 
-    /// Gives up the current run. Before a full collection, also makes every cell young.
-    pub fn prepare(&self, collection: Collection) {
+    /// Gives up the current run. Before a full collection, also resets the marks.
+    pub fn prepare(&self, reset: Option<Reset>) {
         self.abandon_run();
         let Lists { used, available, full, .. } = &mut *self.lists.borrow_mut();
-        if collection == Collection::Full {
+        if let Some(reset) = reset {
             used.extend(available.drain(..).chain(full.drain(..)));
             for (block, live) in used {
-                block.clear_marks();
+                block.reset_marks(reset);
                 *live = 0;
             }
         }
@@ -97,14 +97,17 @@ impl SizeClass {
         self.abandon_run();
         let (Lists { used, available, full, .. }, size) = (&mut *self.lists.borrow_mut(), self.allocator.size());
         let mut survivors = 0;
-        for (block, before) in used.drain(..).rev() {
+        // Counting in a loop with no branch lets the misses of the cache overlap.
+        for (block, live) in used.iter_mut() {
+            let before = std::mem::replace(live, block.marked_cells() * size);
+            survivors += *live - before;
+        }
+        for (block, live) in used.drain(..).rev() {
             if heap.pacing.is_stressed() {
                 let dead = block.cells(size).step_by(size).filter(|cell| !block.is_marked(*cell));
                 // SAFETY: nothing refers to an unmarked cell, which is what this is to find out.
                 dead.for_each(|cell| unsafe { (cell as *mut u8).write_bytes(POISON, size) });
             }
-            let live = block.marked_cells() * size;
-            survivors += live - before;
             match live {
                 0 => heap.blocks.borrow_mut().give_back(block),
                 1..=FULL_BYTES => available.push((block, live)),

@@ -1,6 +1,6 @@
 //! Weak tables and ephemerons.
 
-use super::{Gc, Header, Kind, Marker};
+use super::{Gc, Header, Kind, Marker, marker::Mode};
 use crate::{runtime::Lua, tables::Table, values::Value};
 use hashbrown::HashMap;
 use trufa_truffle::Walker;
@@ -11,6 +11,12 @@ pub struct WeakTables {
     found: Vec<(Gc<Table>, bool, bool)>,
     /// The values that are alive if this key turns out to be.
     waiting: HashMap<Gc<Header>, Vec<Value>>,
+}
+
+impl WeakTables {
+    pub fn tables(&self) -> impl Iterator<Item = Gc<Table>> {
+        self.found.iter().map(|(table, ..)| *table)
+    }
 }
 
 /// Strings are values, not objects, as far as weak tables go.
@@ -34,6 +40,7 @@ impl Marker {
             match weak_key.filter(|key| !key.is_marked()) {
                 _ if weak_values && collectable(value).is_some() => {}
                 Some(key) if collectable(value).is_some() => self.weak.waiting.entry(key).or_default().push(value),
+                _ if weak_key.is_some() => self.value_for_now(value),
                 _ => self.value(value),
             }
         }
@@ -41,7 +48,15 @@ impl Marker {
 
     /// The value is alive if the key is.
     pub fn ephemeron(&mut self, key: Gc<Header>, value: Value) {
-        if key.is_marked() { self.value(value) } else { self.weak.waiting.entry(key).or_default().push(value) }
+        if key.is_marked() { self.value_for_now(value) } else { self.weak.waiting.entry(key).or_default().push(value) }
+    }
+
+    /// Marks a value whose holder may yet turn out dead in the full collection that the increments lead to. That will look
+    /// again, so they are not told of it.
+    pub fn value_for_now(&mut self, value: Value) {
+        if self.mode == Mode::Plain || value.as_object().is_some_and(|object| !object.is_marked()) {
+            self.value(value);
+        }
     }
 
     /// Clearing the copy of a virtual table would leave the original with what has been freed, so it is never weak.

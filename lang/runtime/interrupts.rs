@@ -16,6 +16,8 @@ pub enum Request {
     Interrupt = 8,
     /// Shows the stack to the profiler.
     Sample = 16,
+    /// Marks a little more of a large heap.
+    Mark = 32,
 }
 
 /// What a poll has done.
@@ -68,6 +70,9 @@ impl At {
         self.vm.check_limits()?;
         let requests = self.vm.runtime.safepoint.take_requests();
         self.sample(Moment::Within);
+        if requests & Request::Mark as usize != 0 {
+            self.vm.heap.mark_increment(self.vm);
+        }
         if requests & (Request::Review as usize | Request::Interrupt as usize) != 0 {
             self.vm.review_limits(requests)?;
         }
@@ -86,7 +91,9 @@ impl At {
         if heap.is_due_for_review() {
             return self.enforce_memory_limit();
         }
-        Ok(due.is_some_and(|due| self.collect(if self.vm.runtime.wants_reclaiming() { Collection::Full } else { due })))
+        Ok(due.is_some_and(|due| {
+            self.collect(if self.vm.runtime.wants_reclaiming() { Collection::Full } else { heap.plan(self.vm, due) })
+        }))
     }
 
     /// Collects, and runs the finalizers that are due. Says whether Lua code could notice.

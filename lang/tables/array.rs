@@ -244,8 +244,11 @@ impl Table {
         }
     }
 
+    #[inline(always)]
     pub(super) fn trace_array(&self, marker: &mut Marker) {
         marker.scanned += self.capacity() / 2;
-        (0..self.capacity() as i64).filter_map(|index| self.element(index)).for_each(|value| marker.value(value));
+        for index in 0..self.capacity() as i64 {
+            marker.value(self.element(index).unwrap_or_default());
+        }
     }
 }

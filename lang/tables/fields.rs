@@ -5,7 +5,7 @@
 
 use super::{Shape, Table};
 use crate::{
-    heap::{Gc, Header},
+    heap::{Gc, Header, Marker},
     runtime::Vm,
     values::Value,
 };
@@ -44,12 +44,6 @@ impl Fields {
         // SAFETY: only the slots are reached through this, and they start where the inline fields end.
         unsafe { Gc::<Overflow>::at(self.inline.address(inline) - const { size_of::<Overflow>() }) }
     }
-
-    /// A shape is born old, so this needs no barrier.
-    #[inline(always)]
-    pub(super) fn set_shape(&self, shape: Gc<Shape>) {
-        self.shape.set(shape);
-    }
 }
 
 impl Fields {
@@ -61,9 +55,13 @@ impl Fields {
     }
 
     #[inline(always)]
-    pub(super) fn cells(&self) -> impl Iterator<Item = &Cell<Value>> {
+    pub(super) fn trace(&self, marker: &mut Marker) {
         let (inline, overflow) = self.slices();
-        inline.iter().chain(overflow)
+        for cells in [inline, overflow] {
+            for cell in cells {
+                marker.value(cell.get());
+            }
+        }
     }
 
     #[inline(always)]
@@ -95,6 +93,13 @@ impl Table {
             return shape;
         }
         self.fields.shape.get()
+    }
+
+    /// It passes the barrier, for all that the table holds.
+    #[inline(always)]
+    pub(super) fn set_shape(&self, vm: &Vm, shape: Gc<Shape>) {
+        self.fields.shape.set(shape);
+        vm.heap.barrier(&self.header);
     }
 
     #[boundary(stable)]
@@ -135,8 +140,7 @@ impl Table {
             self.grow_overflow(vm, index);
         }
         self.set_overflow_field(index, value);
-        self.fields.set_shape(shape);
-        self.note_store(vm, value);
+        self.set_shape(vm, shape);
     }
 
     #[boundary(writes(Fields, Header), cold)]

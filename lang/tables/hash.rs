@@ -184,8 +184,9 @@ impl Table {
         } else {
             self.insert_after_resizing(vm, key, value);
         }
-        if value.is_object() || (key.is_object() && !value.is_nil()) {
-            vm.heap.barrier(&self.header);
+        if !value.is_nil() {
+            self.note_store(vm, key);
+            self.note_store(vm, value);
         }
     }
 }

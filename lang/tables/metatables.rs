@@ -23,8 +23,7 @@ impl Table {
     #[inline(always)]
     pub fn set_known_metatable(&self, vm: &Vm, metatable: Gc<Table>, shape: Gc<Shape>) {
         self.fields.metatable.set(Some(metatable));
-        self.fields.set_shape(shape);
-        vm.heap.barrier(&self.header);
+        self.set_shape(vm, shape);
     }
 
     /// Sets it whether or not the old one is protected.
@@ -32,8 +31,7 @@ impl Table {
     pub fn set_metatable(&self, vm: &Vm, metatable: Option<Gc<Table>>) {
         let inheritance = metatable.map_or(Inheritance::NoMetatable, |metatable| metatable.bequest(vm));
         self.fields.metatable.set(metatable);
-        self.fields.set_shape(self.shape().inheriting(vm, inheritance));
-        vm.heap.barrier(&self.header);
+        self.set_shape(vm, self.shape().inheriting(vm, inheritance));
         vm.register_finalizer(Gc::of(self).into(), metatable);
     }
 
@@ -42,7 +40,7 @@ impl Table {
     pub fn make_singleton(&self, vm: &Vm) {
         if !self.shape().is_singleton() {
             vm.heap.promote(&self.header);
-            self.fields.set_shape(self.shape().singleton(vm.heap, Gc::of(self)));
+            self.set_shape(vm, self.shape().singleton(vm.heap, Gc::of(self)));
         }
     }
 }

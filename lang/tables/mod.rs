@@ -81,9 +81,17 @@ impl Table {
     /// The barrier, for a value that is being stored.
     #[inline(always)]
     fn note_store(&self, vm: &Vm, value: Value) {
-        if value.is_object() {
-            vm.heap.barrier(&self.header);
+        if value.is_object() && self.header.is_watched() {
+            self.remember_store(vm, value.bits());
         }
+    }
+
+    #[boundary(writes(Header), cold)]
+    #[cold]
+    fn remember_store(&self, vm: &Vm, address: u64) {
+        let words = self.capacity() + 2 * self.hash.get().map_or(0, |hash| hash.used().len());
+        // SAFETY: these are the bits of a value that is an object.
+        vm.heap.remember_store(&self.header, words, unsafe { Gc::at(address as usize) });
     }
 
     /// `rawget`.
@@ -200,7 +208,9 @@ impl Table {
         {
             self.append_field(vm, shape.field_count() - shape.inline(), extended, value);
         } else if shape.is_dictionary() || !value.is_nil() {
-            self.fields.set_shape(shape.as_dictionary(vm));
+            if !shape.is_dictionary() {
+                self.set_shape(vm, shape.as_dictionary(vm));
+            }
             self.set_hashed(vm, key.into(), value);
         }
     }
@@ -216,7 +226,7 @@ impl Trace for Table {
     #[inline(always)]
     fn trace(&self, marker: &mut Marker) {
         marker.tenured(self.shape());
-        marker.object(self.elements.get());
+        marker.optional((self.capacity() > 0).then(|| self.elements.get()));
         marker.optional(self.hash.get());
         marker.optional(self.fields.external_overflow());
         if let Some(metatable) = self.metatable() {
@@ -225,7 +235,7 @@ impl Trace for Table {
                 return marker.weak_table(self, weak_keys, weak_values);
             }
         }
-        self.fields.cells().for_each(|cell| marker.value(cell.get()));
+        self.fields.trace(marker);
         self.trace_array(marker);
         if let Some(hash) = self.hash.get() {
             hash.trace(marker);

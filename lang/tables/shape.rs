@@ -251,9 +251,8 @@ impl Shape {
         })
     }
 
-    #[inline]
     pub(super) fn as_dictionary(&self, vm: &Vm) -> Gc<Shape> {
-        if self.is_dictionary() { Gc::of(self) } else { self.follow(vm, Transition::Dictionary) }
+        self.follow(vm, Transition::Dictionary)
     }
 
     pub(super) fn inheriting(&self, vm: &Vm, inheritance: Inheritance) -> Gc<Shape> {

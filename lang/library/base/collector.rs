@@ -84,7 +84,7 @@ fn collect_garbage(call: Call) -> Outcome<Results> {
 
 /// Says whether a cycle has ended. A step of no size is one of a kilobyte, so that enough of them end one.
 fn step(call: Call, kilobytes: i64) -> Outcome<bool> {
-    let collection = call.vm.heap.pacing.step((kilobytes.max(1) as usize).saturating_mul(KILOBYTE));
+    let collection = call.vm.heap.plan_step(call.vm, (kilobytes.max(1) as usize).saturating_mul(KILOBYTE));
     call.at().collect(collection);
     call.vm.check_limits()?;
     Ok(collection == Collection::Full || !call.vm.library.is_incremental.get())

@@ -125,6 +125,13 @@ impl IndexWriter {
         self.raw(frame, site, table, key, value)
     }
 
+    /// The interpreter's short way into the array part. Says whether it has served.
+    #[inline(always)]
+    fn write_element(&self, frame: Frame, object: Value, key: Value, value: Value) -> bool {
+        let (Some(table), Some(index)) = (object.as_table(), key.as_integer()) else { return false };
+        self.integer.was_entered() && table.metatable().is_none() && table.set_element(frame.context(), index, value)
+    }
+
     /// `rawset`.
     #[inline(always)]
     pub fn raw(&self, frame: Frame, site: &Site, table: Gc<Table>, key: Value, value: Value) -> Outcome<()> {
@@ -167,7 +174,17 @@ impl Statement for SetIndex {
         let value = self.value.evaluate(frame)?;
         let (object, key) = (self.object.evaluate(frame)?, self.key.evaluate(frame)?);
         frame.release(self.site.live);
-        self.writer.write(frame, &self.site, object, key, value)?;
+        if !(in_interpreter() && self.writer.write_element(frame, object, key, value)) {
+            self.write(frame, object, key, value)?;
+        }
         Ok(Flow::Next)
+    }
+}
+
+#[graph]
+impl SetIndex {
+    #[inline(never)]
+    fn write(&self, frame: Frame, object: Value, key: Value, value: Value) -> Outcome<()> {
+        self.writer.write(frame, &self.site, object, key, value)
     }
 }
