@@ -3,8 +3,9 @@
 use std::{fs, path::Path, process::Command};
 use tempfile::{TempDir, tempdir};
 
-/// Calls a function until the process has run for so many seconds, however fast or busy the machine is.
-const REPEAT: &str = "local function during(seconds, f) while os.clock() < seconds do f() end end ";
+/// Calls a function until the process has run for so many seconds, however fast or busy the machine is. It
+/// seldom reads the clock, since a busy machine makes the process wait there, and that counts.
+const REPEAT: &str = "local function during(seconds, f) local n = 1 while os.clock() < seconds do for _ = 1, n do f() end n = 2 * n end end ";
 
 /// The status and the error output of `main.lua`.
 fn run(folder: &Path, options: &[&str], script: &str) -> (i32, String) {

@@ -11,7 +11,7 @@ use std::{
 use trufa_truffle::Place;
 
 /// In a virtual machine a tick costs some 25 µs, which is most of what sampling costs.
-pub const PERIOD: Duration = Duration::from_millis(2);
+pub const PERIOD: Duration = Duration::from_millis(4);
 /// Ticks beyond so many between two samples count as the last of them.
 const MOST_WAITING: usize = 64;
 
