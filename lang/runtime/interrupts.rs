@@ -71,7 +71,7 @@ impl At {
         let requests = self.vm.runtime.safepoint.take_requests();
         self.sample(Moment::Within);
         if requests & Request::Mark as usize != 0 {
-            self.vm.heap.mark_increment(self.vm);
+            self.timing_collection(None, || self.vm.heap.mark_increment(self.vm));
         }
         if requests & (Request::Review as usize | Request::Interrupt as usize) != 0 {
             self.vm.review_limits(requests)?;
@@ -100,7 +100,7 @@ impl At {
     pub fn collect(self, collection: Collection) -> bool {
         let host = self.vm.host.get();
         host.filter(|_| collection == Collection::Full).inspect(|host| host.prepare_full_collection(self));
-        self.timing_collection(collection, || self.vm.heap.collect(self, collection))
+        self.timing_collection(Some(collection), || self.vm.heap.collect(self, collection))
             | host.is_some_and(|host| host.finish_collection(self))
             | self.run_finalizers()
     }

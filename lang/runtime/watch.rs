@@ -35,7 +35,8 @@ pub trait Sampler {
     fn sample(&self, at: At, moment: Moment);
     /// As [`Language::place`](trufa_truffle::Language::place).
     fn place(&self, site: &Site, caller: Place) -> Place;
-    fn note_collection(&self, at: At, collection: Collection, time: Duration);
+    /// Without a collection, it was an increment of marking.
+    fn note_collection(&self, at: At, collection: Option<Collection>, time: Duration);
     fn note_megamorphic(&self, site: &Site, cache: Cache);
 }
 
@@ -125,7 +126,7 @@ impl At {
     }
 
     /// Tells the sampler of the time that `collect` takes.
-    pub(super) fn timing_collection<R>(self, collection: Collection, collect: impl FnOnce() -> R) -> R {
+    pub(super) fn timing_collection<R>(self, collection: Option<Collection>, collect: impl FnOnce() -> R) -> R {
         let Some(sampler) = self.vm.watch.sampler.get() else { return collect() };
         self.sample(Moment::Within);
         let (start, result) = (Instant::now(), collect());

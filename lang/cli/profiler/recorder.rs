@@ -52,6 +52,7 @@ pub enum Kind {
     FullCompilation,
     Deoptimization,
     MinorCollection,
+    Marking,
     FullCollection,
 }
 
@@ -150,14 +151,18 @@ impl Sampler for Recorder {
         self.recording.borrow_mut().as_mut().map_or(NOWHERE, |recording| recording.places.of_site(caller, site))
     }
 
-    fn note_collection(&self, at: At, collection: Collection, time: Duration) {
+    fn note_collection(&self, at: At, collection: Option<Collection>, time: Duration) {
         let Some(recording) = &mut *self.recording.borrow_mut() else { return };
         let ticks = timer::take_ticks();
         if !ticks.is_empty() {
             let (stack, _) = recording.walk(at);
             recording.count_in(stack, Routine::Collector, Activity::Collector, periods(&ticks));
         }
-        let kind = if collection == Collection::Full { Kind::FullCollection } else { Kind::MinorCollection };
+        let kind = match collection {
+            Some(Collection::Full) => Kind::FullCollection,
+            Some(_) => Kind::MinorCollection,
+            None => Kind::Marking,
+        };
         self.log(recording, kind, NOWHERE, time);
     }
 

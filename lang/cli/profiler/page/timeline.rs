@@ -11,11 +11,12 @@ use std::{
 };
 
 /// With the colour of each.
-const LANES: [(Kind, &str, &str); 5] = [
+const LANES: [(Kind, &str, &str); 6] = [
     (Kind::QuickCompilation, "Quick compilations", "compiling"),
     (Kind::FullCompilation, "Full compilations", "compiled"),
     (Kind::Deoptimization, "Deoptimizations", "interpreted"),
     (Kind::MinorCollection, "Minor collections", "collector"),
+    (Kind::Marking, "Marking steps", "collector"),
     (Kind::FullCollection, "Full collections", "collector"),
 ];
 /// Occurrences that end in the same one of so many slices of the run share a mark.
