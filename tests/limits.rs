@@ -60,6 +60,26 @@ fn the_memory_limit_is_an_error_that_a_program_can_recover_from() {
 }
 
 #[test]
+fn memory_that_the_system_refuses_is_the_same_error() {
+    for hog in [
+        "local t = {} for i = 1, math.huge do t[i] = i end",
+        "local t = {} for i = 1, math.huge do t[-i] = i end",
+        "collectgarbage 'stop' local t while true do t = { t, 1, 2, 3, 4, 5, 6, 7, 8 } end",
+        "local t while true do t = { t, ('x'):rep(1e4) } end",
+    ] {
+        let source = format!("print(pcall(function() {hog} end)) collectgarbage() print(#('y'):rep(3e7))");
+        let limited =
+            ["-c", r#"ulimit -v 400000 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_trufa"), "-E", "-e", &source];
+        let output = Command::new("sh").args(limited).output().unwrap();
+        assert_eq!(
+            String::from_utf8_lossy(&output.stdout),
+            "false\tnot enough memory\n30000000\n",
+            "{hog}: {output:?}"
+        );
+    }
+}
+
+#[test]
 fn garbage_does_not_count_against_the_memory_limit() {
     let source = "collectgarbage 'stop'
         for i = 1, 2e5 do local t = { i, tostring(i) } end

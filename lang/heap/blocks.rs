@@ -1,6 +1,7 @@
 //! Blocks of cells, and the memory that they are cut from.
 
-use std::{alloc::Layout, cell::Cell, ops::Range};
+use hashbrown::HashSet;
+use std::{alloc::Layout, cell::Cell, cmp::Reverse, ops::Range};
 
 const BLOCK_BYTES: usize = 32 << 10;
 /// Each cell starts at a multiple of this, and has a mark bit for its start.
@@ -151,7 +152,7 @@ pub struct Blocks {
     /// These have their pages.
     warm: Vec<&'static Block>,
     cold: Vec<&'static Block>,
-    mappings: Vec<usize>,
+    chunks: Vec<usize>,
 }
 
 impl Blocks {
@@ -166,9 +167,9 @@ impl Blocks {
         self.warm.push(block);
     }
 
-    /// Gives the pages of all but so many bytes of free blocks back to the system.
+    /// Gives the pages of all but so many bytes of free blocks back to the system, and whole chunks with their addresses.
     pub fn trim(&mut self, kept_bytes: usize) {
-        self.warm.sort_unstable_by_key(|block| std::cmp::Reverse(block.start()));
+        self.warm.sort_unstable_by_key(|block| Reverse(block.start()));
         let surplus: Vec<_> = self.warm.drain(..self.warm.len().saturating_sub(kept_bytes / BLOCK_BYTES)).collect();
         for run in surplus.chunk_by(|above, below| below.start() + BLOCK_BYTES == above.start()) {
             // SAFETY: the blocks are free, and their marks are as clear in fresh pages.
@@ -177,28 +178,37 @@ impl Blocks {
             };
         }
         self.cold.extend(surplus);
+        self.unmap_free_chunks();
     }
 
-    /// Maps twice the size, so that an aligned chunk lies within. A small program is spared the cost of a huge page.
+    fn unmap_free_chunks(&mut self) {
+        let chunk = |block: &Block| block.start() & !(CHUNK_BYTES - 1);
+        self.cold.sort_unstable_by_key(|block| Reverse(block.start()));
+        let groups = self.cold.chunk_by(|a, b| chunk(a) == chunk(b));
+        let free: HashSet<_> =
+            groups.filter(|group| group.len() == CHUNK_BYTES / BLOCK_BYTES).map(|group| chunk(group[0])).collect();
+        self.cold.retain(|block| !free.contains(&chunk(block)));
+        // SAFETY: no list has their blocks any more.
+        self.chunks.extract_if(.., |start| free.contains(start)).for_each(|start| unsafe { unmap(start, CHUNK_BYTES) });
+    }
+
+    /// Maps twice the size, and keeps the aligned chunk within. A small program is spared the cost of a huge page.
     fn map_chunk(&mut self) {
-        let (protection, flags) =
-            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON | libc::MAP_NORESERVE);
-        // SAFETY: a new anonymous mapping disturbs nothing.
-        let mapping = unsafe { libc::mmap(std::ptr::null_mut(), 2 * CHUNK_BYTES, protection, flags, -1, 0) };
-        if mapping == libc::MAP_FAILED {
-            std::alloc::handle_alloc_error(Layout::new::<[u8; CHUNK_BYTES]>());
-        }
-        let chunk = (mapping as usize).next_multiple_of(CHUNK_BYTES);
-        #[cfg(target_os = "linux")]
-        // SAFETY: the chunk is inside the mapping.
+        let mapping =
+            map(2 * CHUNK_BYTES).unwrap_or_else(|| std::alloc::handle_alloc_error(Layout::new::<[u8; CHUNK_BYTES]>()));
+        let chunk = mapping.next_multiple_of(CHUNK_BYTES);
+        // SAFETY: these are the parts of the mapping before and after the chunk, and then the chunk.
         unsafe {
+            unmap(mapping, chunk - mapping);
+            unmap(chunk + CHUNK_BYTES, mapping + CHUNK_BYTES - chunk);
+            #[cfg(target_os = "linux")]
             libc::madvise(
                 chunk as *mut _,
                 CHUNK_BYTES,
-                if self.mappings.is_empty() { libc::MADV_NOHUGEPAGE } else { libc::MADV_HUGEPAGE },
+                if self.chunks.is_empty() { libc::MADV_NOHUGEPAGE } else { libc::MADV_HUGEPAGE },
             );
         }
-        self.mappings.push(mapping as usize);
+        self.chunks.push(chunk);
         // SAFETY: each of these addresses starts a block of zeros.
         self.cold.extend(
             (chunk..chunk + CHUNK_BYTES).step_by(BLOCK_BYTES).rev().map(|start| unsafe { Block::around(start) }),
@@ -208,9 +218,27 @@ impl Blocks {
 
 impl Drop for Blocks {
     fn drop(&mut self) {
-        for mapping in &self.mappings {
-            // SAFETY: `map_chunk` mapped it, and the heap is going.
-            unsafe { libc::munmap(*mapping as *mut _, 2 * CHUNK_BYTES) };
-        }
+        // SAFETY: `map_chunk` mapped them, and the heap is going.
+        self.chunks.iter().for_each(|chunk| unsafe { unmap(*chunk, CHUNK_BYTES) });
     }
+}
+
+/// Whether the system would give so many bytes in one piece. No page is touched.
+pub fn can_map(bytes: usize) -> bool {
+    // SAFETY: nothing has seen the mapping.
+    map(bytes).inspect(|start| unsafe { unmap(*start, bytes) }).is_some()
+}
+
+fn map(bytes: usize) -> Option<usize> {
+    let (protection, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
+    // SAFETY: a new anonymous mapping disturbs nothing.
+    let mapping = unsafe { libc::mmap(std::ptr::null_mut(), bytes, protection, flags, -1, 0) };
+    (mapping != libc::MAP_FAILED).then_some(mapping as usize)
+}
+
+/// # Safety
+/// The range comes from `map`, and is not used again. It may be empty.
+unsafe fn unmap(start: usize, bytes: usize) {
+    // SAFETY: as the caller promises.
+    unsafe { libc::munmap(start as *mut _, bytes) };
 }

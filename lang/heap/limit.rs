@@ -5,7 +5,7 @@
 //! the next poll fails if a full collection leaves too much. Such a collection comes whenever half of the room is used
 //! up, so garbage does not keep out an object that is smaller than the other half.
 
-use super::Heap;
+use super::{Heap, supply::Supply};
 use crate::runtime::Request;
 use std::cell::Cell;
 
@@ -16,7 +16,10 @@ const GRACE_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
 pub struct Limit {
+    /// The lesser of the host's and the system's.
     bytes: Cell<Option<usize>>,
+    of_host: Cell<Option<usize>>,
+    supply: Supply,
     /// A full collection is due above this.
     review_at: Cell<usize>,
     /// What was held when the limit was first found passed.
@@ -39,15 +42,25 @@ pub enum Verdict {
 impl Heap {
     /// Gives the limit before.
     pub fn set_limit(&self, bytes: Option<usize>) -> Option<usize> {
-        let before = self.limit.bytes.replace(bytes);
+        let before = self.limit.of_host.replace(bytes);
         self.limit.passed_at.set(None);
-        if bytes.is_some() {
-            self.is_unlimited.invalidate()
-        } else {
-            self.is_unlimited.renew()
-        }
         self.share_out_room();
         before
+    }
+
+    #[inline]
+    pub(super) fn is_due_to_ask_system(&self) -> bool {
+        self.pacing.total_bytes() > self.limit.supply.due.get()
+    }
+
+    /// For a safepoint, since a limit may come of it.
+    pub fn ask_system_if_due(&self) {
+        if self.is_due_to_ask_system() {
+            self.limit.supply.ask(self.held_bytes().max(self.pacing.total_bytes()));
+            if self.limit.supply.ceiling.get().is_some() {
+                self.share_out_room();
+            }
+        }
     }
 
     /// What the limit counts, the garbage among it included.
@@ -100,7 +113,12 @@ impl Heap {
 
     /// Half of the room may be used until the next review.
     pub(super) fn share_out_room(&self) {
-        let (stacks, limit) = (&self.runtime.stacks, self.limit.bytes.get());
+        let (stacks, supply) = (&self.runtime.stacks, &self.limit.supply);
+        supply.ceiling.get().inspect(|_| supply.ask(self.held_bytes()));
+        let limit = self.limit.of_host.get().into_iter().chain(supply.ceiling.get()).min();
+        if self.limit.bytes.replace(limit).is_some() != limit.is_some() {
+            if limit.is_some() { self.is_unlimited.invalidate() } else { self.is_unlimited.renew() }
+        }
         self.limit.has_refused.set(false);
         limit.inspect(|_| self.limit.review_at.set(self.held_bytes() + self.room() / 2));
         stacks.set_allowance(limit.map(|_| stacks.bytes() + self.room()));

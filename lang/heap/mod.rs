@@ -16,6 +16,7 @@ mod marker;
 mod object;
 mod pacing;
 mod size_classes;
+mod supply;
 mod weak;
 
 pub use collector::Collection;
@@ -63,7 +64,7 @@ pub struct Heap {
     /// Marks are incomplete now, so only empty blocks are safe to allocate in.
     is_collecting: Cell<bool>,
     limit: Limit,
-    /// There is no memory limit.
+    /// There is no memory limit, and the system has plenty.
     pub is_unlimited: Assumption,
     runtime: &'static Runtime,
 }
@@ -142,7 +143,7 @@ impl Heap {
         Some(object)
     }
 
-    /// As `try_allocate`, for a part of a table. Refusal ends the process, as it does for Rust's own collections.
+    /// As `try_allocate`, for a part of a table, whose room has been checked. Refusal ends the process.
     ///
     /// # Safety
     /// As for `try_allocate`.
@@ -206,7 +207,7 @@ impl Heap {
     /// Counts bytes that have been allocated, and asks for a collection if one is due.
     pub fn account(&self, bytes: usize) {
         let wants_increment = self.increments.owe(bytes);
-        if self.pacing.allocate(bytes) || self.is_due_for_review() {
+        if self.pacing.allocate(bytes) || self.is_due_for_review() || self.is_due_to_ask_system() {
             self.runtime.safepoint.request(Request::Collect as usize);
         } else if wants_increment && !self.pacing.is_stopped.get() {
             self.runtime.safepoint.request(Request::Mark as usize);

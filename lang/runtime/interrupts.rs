@@ -87,6 +87,7 @@ impl At {
     /// Says whether Lua code could notice.
     pub fn collect_if_due(self, is_requested: bool) -> Outcome<bool> {
         let heap = self.vm.heap;
+        heap.ask_system_if_due();
         let due = heap.pacing.due(!heap.is_unobserved.holds()).filter(|_| is_requested);
         if heap.is_due_for_review() {
             return self.enforce_memory_limit();
