@@ -2,9 +2,12 @@
 local HEADER = string.dump(function() end):sub(1, 37)
 
 local function checksum(body)
-  local sum = 0xcbf29ce484222325
-  for index = 1, #body do sum = (sum ~ body:byte(index)) * 0x100000001b3 end
-  return sum
+  local sum = 0xffffffff
+  for index = 1, #body do
+    sum = sum ~ body:byte(index)
+    for _ = 1, 8 do sum = sum >> 1 ~ -(sum & 1) & 0xedb88320 end
+  end
+  return sum ~ 0xffffffff
 end
 
 local function try(chunk)

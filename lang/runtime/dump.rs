@@ -72,8 +72,8 @@ fn take_word(rest: &mut &[u8]) -> Result<u64, &'static str> {
     Ok(u64::from_le_bytes(take(rest, 8)?.try_into().expect("eight bytes were taken")))
 }
 
-/// 64-bit FNV-1a, which no change of a single byte escapes.
 fn checksum(pieces: &[&[u8]]) -> u64 {
-    let bytes = pieces.iter().copied().flatten();
-    bytes.fold(0xcbf2_9ce4_8422_2325, |sum, byte| (sum ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3))
+    let mut hasher = crc32fast::Hasher::new();
+    pieces.iter().for_each(|piece| hasher.update(piece));
+    hasher.finalize().into()
 }

@@ -10,9 +10,13 @@ end
 local function refusal(text) return select(2, load(text, "=chunk", "b")):match("^chunk: bad binary format %((.*)%)$") end
 
 local function forge(ordinal, source)
-  local body, sum = string.pack("<Bi8s8", 0, ordinal, "=one") .. source, 0xcbf29ce484222325
-  for i = 1, #body do sum = (sum ~ body:byte(i)) * 0x100000001b3 end
-  return chunk:sub(1, 37) .. string.pack("<i8s8", sum, body)
+  local body = string.pack("<Bi8s8", 0, ordinal, "=one") .. source
+  local sum = 0xffffffff
+  for index = 1, #body do
+    sum = sum ~ body:byte(index)
+    for _ = 1, 8 do sum = sum >> 1 ~ -(sum & 1) & 0xedb88320 end
+  end
+  return chunk:sub(1, 37) .. string.pack("<i8s8", sum ~ 0xffffffff, body)
 end
 
 equal(assert(loadfile("version1.dump", "b"))(20), 42)
