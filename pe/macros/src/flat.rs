@@ -94,9 +94,10 @@ fn enumeration(definition: &DataEnum) -> Parts {
             width: size_of::<Self>() as u8, cases: &[#((#labels, Self::#names as u64)),*]
         }),
         put: quote!(to.write(self as u64)),
-        take: quote!(match from.read() {
-            #(word if word == Self::#names as u64 => Self::#names,)*
-            _ => ::std::hint::unreachable_unchecked(),
+        // It is the low bytes of its word. Of a `match`, rustc would make a jump table.
+        take: quote!({
+            const { assert!(cfg!(target_endian = "little")) };
+            from.cast::<Self>().read()
         }),
     }
 }
