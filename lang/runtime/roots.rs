@@ -23,6 +23,7 @@ impl At {
         vm.characters.iter().for_each(|character| marker.optional(character.get()));
         vm.metatables.iter().for_each(|metatable| marker.optional(metatable.get()));
         marker.optional(vm.next.get());
+        marker.optional(vm.select.get());
         vm.shapes.trace(marker);
         vm.library.trace(marker);
         vm.host.get().inspect(|host| host.mark_roots(marker));

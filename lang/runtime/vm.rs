@@ -47,6 +47,8 @@ pub struct Vm {
     metatables_are_current: Assumption,
     /// The function `next`, which a loop need not call.
     pub next: Final<Option<Gc<Function>>>,
+    /// The function `select`, which need not be given a copy of `...`.
+    pub select: Final<Option<Gc<Function>>>,
     /// No table has had the key `__eq`.
     pub has_no_equality: Assumption,
     /// No coroutine has a hook.
@@ -110,6 +112,7 @@ impl OwnedVm {
             metatables: Default::default(),
             metatables_are_current: Assumption::default(),
             next: Final::new(None),
+            select: Final::new(None),
             has_no_equality: Assumption::default(),
             has_no_hooks: Assumption::default(),
             hooks: Cell::new(0),
@@ -226,7 +229,12 @@ impl Vm {
 
     #[inline(always)]
     pub fn is_next(&self, value: Value) -> bool {
-        matches!((value.as_function(), self.next.get()), (Some(function), Some(next)) if function == next)
+        is_function(value, self.next.get())
+    }
+
+    #[inline(always)]
+    pub fn is_select(&self, value: Value) -> bool {
+        is_function(value, self.select.get())
     }
 
     /// The site of a built-in function that has no tree of its own.
@@ -257,4 +265,10 @@ impl Vm {
         self.characters[usize::from(byte)].set(Some(string));
         string
     }
+}
+
+#[graph]
+#[inline(always)]
+fn is_function(value: Value, known: Option<Gc<Function>>) -> bool {
+    matches!((value.as_function(), known), (Some(function), Some(known)) if function == known)
 }

@@ -4,7 +4,7 @@ use super::{Translator, expressions::Term, lines::NO_LINE};
 use crate::{
     nodes::{
         Multiple, Statement,
-        calls::{Callable, Departure, Invocation, List, Return, ReturnOne, TailCall},
+        calls::{Callable, Departure, Invocation, List, Return, ReturnOne, Select, TailCall},
         tables::FieldReader,
     },
     runtime::{Event, Name, NameKind, Role, Site},
@@ -49,7 +49,12 @@ impl Translator<'_> {
 
     pub(super) fn multiple(&mut self, expression: &ast::Expression) -> Box<dyn Multiple> {
         match expression {
-            ast::Expression::Suffixed(call) => self.nested_multiple(|this| Box::new(this.call(call))),
+            ast::Expression::Suffixed(call) => self.nested_multiple(|this| match this.call(call) {
+                invocation if is_select(&invocation, &call.suffixes[call.suffixes.len() - 1]) => {
+                    Box::new(Select::new(invocation, this.source.parameters.len()))
+                }
+                invocation => Box::new(invocation),
+            }),
             _ => Box::new(self.varargs()),
         }
     }
@@ -61,7 +66,15 @@ impl Translator<'_> {
         self.invocation(callee, last)
     }
 
-    pub(super) fn invocation(&mut self, callee: Term, suffix: &Suffix) -> Invocation {
+    /// A call of which one value is used.
+    pub(super) fn call_term(&mut self, callee: Term, suffix: &Suffix) -> Term {
+        match self.invocation(callee, suffix) {
+            call if is_select(&call, suffix) => Term::node(Select::new(call, self.source.parameters.len()), None),
+            call => Term::node(call, None),
+        }
+    }
+
+    fn invocation(&mut self, callee: Term, suffix: &Suffix) -> Invocation {
         self.nodes += 2;
         let callee = match suffix {
             Suffix::Call { arguments, line } if arguments.is_empty() => self.leading_to(*line, callee),
@@ -113,4 +126,10 @@ impl Translator<'_> {
             _ => Box::new(Return(self.list(values, true, NO_LINE), Departure(self.step_site(line)))),
         }
     }
+}
+
+/// Whether it reads `select(selector, ...)`. The node checks what the name stands for.
+fn is_select(call: &Invocation, suffix: &Suffix) -> bool {
+    matches!(suffix, Suffix::Call { arguments, .. } if matches!(arguments[..], [_, ast::Expression::Vararg]))
+        && matches!(&*call.site.names, [Some(name)] if *name.text == *b"select")
 }

@@ -133,7 +133,7 @@ impl Translator<'_> {
             ast::Suffix::Field { name, line } => this.field(object, name, *line),
             ast::Suffix::Index { key: ast::Expression::String(name), line } => this.field(object, name, *line),
             ast::Suffix::Index { key, line } => this.index(object, key, *line),
-            call => Term::node(this.invocation(object, call), None),
+            call => this.call_term(object, call),
         })
     }
 

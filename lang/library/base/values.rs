@@ -2,15 +2,16 @@
 
 use crate::{
     library::{arguments::numeral, prelude::*, table::Absence},
+    nodes::calls::Selection,
     runtime::At,
     text::numeral as numerals,
     values::Tag,
 };
-use trufa_pe::{in_interpreter, is_constant};
 use trufa_truffle::BranchProfile;
 
 pub fn open(globals: Module) {
     intrinsics!(globals, "type": type_name, "select": select, "tonumber": to_number);
+    globals.vm.select.set(globals.table.named(globals.vm, "select").as_function());
     globals.intrinsic::<ToString>("tostring");
 }
 
@@ -21,21 +22,15 @@ fn type_name(call: Call) -> Outcome<Results> {
 
 #[graph]
 fn select(call: Call) -> Outcome<Results> {
-    let count = call.count() as i64 - 1;
-    if let Some(selector) = call.get(1).as_string()
-        && let Some(b'#') = selector.byte(0)
-    {
-        return Ok(Results::one(Value::integer(count)));
+    let values = call.arguments.skip(1);
+    let selection = match Selection::of(call.get(1), values.count()) {
+        None => Selection::of(Value::integer(call.integer(1)?), values.count()),
+        plain => plain,
+    };
+    match selection {
+        Some(selection) => Ok(selection.all(call.vm, values)),
+        None => Err(call.refuse(1, "index out of range")),
     }
-    let position = call.integer(1)?;
-    let first = if position < 0 { count + 1 + position } else { position.min(count + 1) };
-    if first < 1 {
-        return Err(call.refuse(1, "index out of range"));
-    }
-    if in_interpreter() || is_constant(first) {
-        return Ok(Results::of_arguments(call.vm, call.arguments.skip(first as usize)));
-    }
-    Ok(Results::of_arguments_from(call.vm, call.arguments, first as usize))
 }
 
 #[graph]

@@ -11,7 +11,7 @@ const LONGEST_PADDED: usize = 3;
 #[derive(Debug)]
 pub struct List {
     pub first: Slot,
-    fixed: Box<[Operand]>,
+    pub fixed: Box<[Operand]>,
     rest: Option<Rest>,
 }
 

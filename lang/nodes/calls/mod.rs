@@ -7,6 +7,7 @@ mod function;
 mod list;
 mod metamethod;
 mod returns;
+mod select;
 mod varargs;
 
 pub use builtin::{Blueprint, Builtin, Call, NativeFunction, intrinsic, native};
@@ -16,4 +17,5 @@ pub use function::FunctionRoot;
 pub use list::{Evaluated, List, spread};
 pub use metamethod::Metamethod;
 pub use returns::{Departure, Return, ReturnOne};
+pub use select::{Select, Selection};
 pub use varargs::Varargs;
