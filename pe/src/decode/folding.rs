@@ -7,7 +7,7 @@ use crate::{
     graph::Op,
     ssa::{Block, Instruction, Object, Terminator, Value, Word, Word::Constant},
 };
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
@@ -16,9 +16,20 @@ pub struct Knowledge {
     definitions: SecondaryMap<Value, Option<(Op, Word, Word)>>,
     /// The constant that a value is, below a block.
     facts: SecondaryMap<Value, SmallVec<[(Block, u64); 2]>>,
+    /// Payloads that also stand for something else, and so get no facts. A branch that finds the other use to be a
+    /// number leaves the discriminant unknown, and the decoder would read through that number where it tests for an object.
+    pub shared_payloads: EntitySet<Value>,
     numbers: HashMap<(Op, Word, Word), (Block, Word)>,
     /// The same for pure calls, by the callee's address and the arguments.
     pub calls: HashMap<(u64, Vec<Word>), (Block, Vec<Word>)>,
+}
+
+impl Knowledge {
+    fn add_fact(&mut self, value: Value, block: Block, bits: u64) {
+        if !self.shared_payloads.contains(value) {
+            self.facts[value].push((block, bits));
+        }
+    }
 }
 
 impl Decoder<'_> {
@@ -106,11 +117,11 @@ impl Decoder<'_> {
     }
 
     fn learn(&mut self, block: Block, value: Value, bits: u64) {
-        self.knowledge.facts[value].push((block, bits));
+        self.knowledge.add_fact(value, block, bits);
         match self.definition(Word::Value(value)) {
             Some((Op::Not, Word::Value(inner), _)) => self.learn(block, inner, bits ^ 1),
             Some((Op::Equal, Word::Value(compared), Constant(constant))) if bits == 1 => {
-                self.knowledge.facts[compared].push((block, constant));
+                self.knowledge.add_fact(compared, block, constant);
             }
             _ => {}
         }

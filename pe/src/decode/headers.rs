@@ -102,9 +102,10 @@ impl Decoder<'_> {
         let mut sources = Vec::new();
         for &register in graph.live.before(head) {
             let is_exposed = graph.kinds[register as usize] == Kind::Payload
-                && sources.last() == Some(&Source::Register(register - 1))
-                && self.resolve(path, path.registers[register as usize]).constant().is_some();
-            if is_exposed || widening.contains(&Widened::Register(register)) {
+                && sources.last() == Some(&Source::Register(register - 1));
+            if widening.contains(&Widened::Register(register))
+                || (is_exposed && self.expose(path, path.registers[register as usize]))
+            {
                 sources.push(Source::Register(register));
             }
         }
@@ -117,13 +118,20 @@ impl Decoder<'_> {
             fields.retain(|field| !widening.contains(&Widened::Dropped(record.origin, field.offset)));
             for field in &mut fields {
                 field.word = self.resolve(path, field.word);
-                let is_exposed = follows_unknown && field.cell.is_payload && field.word.constant().is_some();
-                follows_unknown = is_exposed || widening.contains(&Widened::Field(record.origin, field.offset));
+                follows_unknown = widening.contains(&Widened::Field(record.origin, field.offset))
+                    || (follows_unknown && field.cell.is_payload && self.expose(path, field.word));
                 sources.extend(follows_unknown.then_some(Source::Field(*id, field.offset)));
             }
             path.objects.edit_record(*id).fields = fields;
         }
         sources
+    }
+
+    /// For a payload that stays while its discriminant becomes a parameter. Says whether it needs one all the same.
+    fn expose(&mut self, path: &Path, payload: Word) -> bool {
+        let payload = self.resolve(path, payload);
+        self.knowledge.shared_payloads.extend(payload.value());
+        payload.constant().is_some()
     }
 
     fn arguments(&mut self, path: &mut Path, sources: &[Source], graph: &Graph) -> Result<Vec<Word>, Bailout> {

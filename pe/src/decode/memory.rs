@@ -101,6 +101,8 @@ impl Decoder<'_> {
             }
         }
         let word = self.define(path.block, |to| Instruction::Load { to, address, width: cell.width });
+        // If this is a discriminant, what is known of its payload was known under another.
+        path.memory.forget(|entry| entry.cell.is_payload && entry.address == next_word(address));
         self.remember(path, address, cell, word);
         Ok(word)
     }
@@ -131,7 +133,7 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    /// A payload is never known for longer than its discriminant, and a constant one is not kept at all.
+    /// A constant payload is not kept, since the entry may outlast that of its discriminant.
     pub(super) fn remember(&mut self, path: &mut Path, address: Address, cell: Cell, word: Word) {
         let is_unknowable = cell.mutability == Mutability::Volatile
             || (cell.class.owner == Owner::UNKNOWN && cell.mutability != Mutability::Immutable);
@@ -188,6 +190,14 @@ pub fn fold(access: &Access, base: u64, index: u64) -> Option<u64> {
     let folds = matches!(access.mutability, Mutability::Immutable | Mutability::Final);
     // SAFETY: the graph's source reads this field of an object that the caller of `decode` vouches for.
     folds.then(|| unsafe { access::read(access.address(base, index), access.width) })
+}
+
+/// In the form that [`Decoder::address`] gives.
+fn next_word(address: Address) -> Address {
+    match address.base {
+        Word::Constant(base) => Address { base: Word::Constant(base.wrapping_add(8)), ..address },
+        _ => Address { offset: address.offset.wrapping_add(8), ..address },
+    }
 }
 
 fn cell(access: &Access, index: Word) -> Cell {

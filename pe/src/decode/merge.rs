@@ -3,8 +3,8 @@
 use super::{Decoder, Path, Paths, Unit, memory::Entry};
 use crate::{
     Bailout, Explosion, Kind,
-    graph::{Graph, Mutability, Position},
-    ssa::{Block, Home, Object, ObjectId, Record, Terminator, Word},
+    graph::{Graph, Mutability, Position, Register},
+    ssa::{Block, Home, Object, ObjectId, Record, Terminator, Value, Word},
 };
 use smallvec::SmallVec;
 use std::{rc::Rc, sync::Arc};
@@ -31,7 +31,27 @@ type Column = SmallVec<[Word; 4]>;
 struct Meeting {
     block: Block,
     from: SmallVec<[Block; 4]>,
-    parameters: Vec<(Column, Word)>,
+    parameters: Vec<Parameter>,
+}
+
+struct Parameter {
+    word: Word,
+    column: Column,
+    /// If it is a payload whose discriminant is unknown, that discriminant.
+    discriminant: Option<Value>,
+}
+
+/// A word that is unknown after the meeting. A payload that comes next has it for a discriminant.
+struct Unknown {
+    value: Value,
+    /// What the paths had, unless they agree.
+    differing: Option<Column>,
+}
+
+impl Unknown {
+    fn after(word: Word, column: Column) -> Option<Unknown> {
+        Some(Unknown { value: word.value()?, differing: Some(column).filter(|column| !agrees(column)) })
+    }
 }
 
 impl Decoder<'_> {
@@ -104,20 +124,21 @@ impl Decoder<'_> {
         let frequency = &mut self.ssa.blocks[meeting.block].frequency;
         *frequency = frequency.min(arriving);
         let mut merged = Path { block: meeting.block, ..self.copy(&paths[0]) };
-        let mut previous = None;
+        let mut previous: Option<(Register, Unknown)> = None;
         for &register in graph.live.before(position) {
-            let is_exposed = graph.kinds[register as usize] == Kind::Payload && previous == Some(register - 1);
+            let is_payload = graph.kinds[register as usize] == Kind::Payload;
+            let discriminant = previous.take().filter(|(before, _)| is_payload && before + 1 == register).unzip().1;
             let word = merged.registers[register as usize];
-            if !is_exposed
+            if discriminant.is_none()
                 && word.constant().is_some()
                 && paths.iter().all(|path| path.registers[register as usize] == word)
             {
-                previous = None;
                 continue;
             }
             let column = self.column(&paths, |path| path.registers[register as usize]);
-            merged.registers[register as usize] = self.join(&mut meeting, &column, is_exposed);
-            previous = (!agrees(&column)).then_some(register);
+            let word = self.join(&mut meeting, &column, discriminant);
+            merged.registers[register as usize] = word;
+            previous = Unknown::after(word, column).map(|unknown| (register, unknown));
         }
         if !paths.iter().all(|path| Arc::ptr_eq(&path.objects.0, &merged.objects.0)) {
             let objects = common_objects(&paths).into_iter().map(|id| {
@@ -127,7 +148,7 @@ impl Decoder<'_> {
         }
         self.join_memory(&paths, &mut merged);
         for (index, path) in paths.into_iter().enumerate() {
-            let arguments = meeting.parameters.iter().map(|(column, _)| column[index]).collect();
+            let arguments = meeting.parameters.iter().map(|parameter| parameter.column[index]).collect();
             self.terminate(path.block, Terminator::Jump(meeting.block, arguments));
             self.spare_registers.push(path.registers);
         }
@@ -170,45 +191,58 @@ impl Decoder<'_> {
         Ok(!columns.is_empty())
     }
 
-    /// A value that some paths know to be a constant needs no parameter. `is_exposed` says that this is a payload whose discriminant has just become unknown.
-    fn join(&mut self, meeting: &mut Meeting, column: &Column, is_exposed: bool) -> Word {
-        if agrees(column) && !(is_exposed && column[0].constant().is_some()) {
+    /// The word after the meeting. A payload is given its `discriminant` if that is unknown. It then does not stay a
+    /// constant, and counts as shared if it keeps a value that no path had with this discriminant.
+    fn join(&mut self, meeting: &mut Meeting, column: &Column, discriminant: Option<Unknown>) -> Word {
+        let (discriminant, differing) = discriminant.map_or((None, None), |each| (Some(each.value), each.differing));
+        if agrees(column) && (differing.is_none() || matches!(column[0], Word::Virtual(..))) {
             return column[0];
         }
-        if let Some(value) = column.iter().find_map(|word| word.value())
-            && column
-                .iter()
-                .zip(&meeting.from)
-                .all(|(word, from)| *word == Word::Value(value) || *word == self.known(*from, value))
-        {
+        if let Some(value) = self.common_value(meeting, column) {
+            let is_same_pair = |(a, b): (&Word, &Word)| (a.value(), b.value()) == (discriminant, Some(value));
+            if differing.is_some_and(|differing| !differing.iter().zip(column).any(is_same_pair)) {
+                self.knowledge.shared_payloads.insert(value);
+            }
             return Word::Value(value);
         }
-        if let Some((_, parameter)) = meeting.parameters.iter().find(|(other, _)| other == column) {
-            return *parameter;
+        let is_like =
+            |other: &&Parameter| other.column == *column && other.discriminant.is_some() == discriminant.is_some();
+        if let Some(like) = meeting.parameters.iter().find(is_like) {
+            self.knowledge.shared_payloads.extend(like.word.value().filter(|_| like.discriminant != discriminant));
+            return like.word;
         }
-        let parameter = self.parameter(meeting.block);
-        meeting.parameters.push((column.clone(), parameter));
-        parameter
+        let word = self.parameter(meeting.block);
+        meeting.parameters.push(Parameter { word, column: column.clone(), discriminant });
+        word
+    }
+
+    /// A value that each path has, or knows to be the constant that it has, needs no parameter.
+    fn common_value(&self, meeting: &Meeting, column: &Column) -> Option<Value> {
+        let value = column.iter().find_map(|word| word.value())?;
+        let is_it = |(word, from): (&Word, &Block)| *word == Word::Value(value) || *word == self.known(*from, value);
+        column.iter().zip(&meeting.from).all(is_it).then_some(value)
     }
 
     fn join_object(&mut self, meeting: &mut Meeting, paths: &[Path], id: ObjectId, is_held: bool) -> Object {
         let Some(first) = paths[0].objects.record(id) else {
             let column = self.column(paths, |_| Word::Virtual(id, 0));
-            return Object::Real(self.join(meeting, &column, false));
+            return Object::Real(self.join(meeting, &column, None));
         };
         let Some(mut record) = differing_record(paths, id) else { return Object::Virtual(Arc::clone(first)) };
-        let mut follows_unknown = false;
+        let mut previous: Option<Unknown> = None;
         record.fields.retain_mut(|field| {
-            let is_exposed = std::mem::take(&mut follows_unknown) && field.cell.is_payload;
+            let discriminant = previous.take().filter(|_| field.cell.is_payload);
+            let is_exposed = discriminant.as_ref().is_some_and(|discriminant| discriminant.differing.is_some());
             if !is_exposed && paths.iter().all(|path| field_word(path, id, field.offset) == field.word) {
+                previous = field.word.value().map(|value| Unknown { value, differing: None });
                 return true;
             }
             if field.cell.mutability == Mutability::Scratch && !is_held {
                 return false;
             }
             let column = self.column(paths, |path| field_word(path, id, field.offset));
-            field.word = self.join(meeting, &column, is_exposed);
-            follows_unknown = !agrees(&column);
+            field.word = self.join(meeting, &column, discriminant);
+            previous = Unknown::after(field.word, column);
             true
         });
         Object::Virtual(Arc::new(record))
