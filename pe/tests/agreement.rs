@@ -399,6 +399,25 @@ agreements! {
         sum
     }
 
+    #[explode(merge)]
+    fn a_write_in_an_inner_merged_loop_reaches_the_outer(seed: i64 = 0..40_i64) -> i64 {
+        let cell = cell_of::<i64>();
+        cell.0.set(seed);
+        let (mut reads, mut fuel, mut sum) = (true, seed, seed);
+        while fuel > 0 {
+            fuel -= 1;
+            if reads {
+                sum += cell.0.get();
+                reads = false;
+            } else if fuel % 3 == 0 {
+                cell.0.set(fuel);
+            } else {
+                reads = true;
+            }
+        }
+        sum
+    }
+
     fn slices_boxes_and_arrays(seed: i64 = word()) -> (i64, f64, u32, Result<i64, Colour>) {
         let table = table(seed);
         let (mut sum, mut weight) = (table.numbers.len() as i64, 0.0);

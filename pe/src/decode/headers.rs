@@ -48,6 +48,23 @@ pub struct Header {
     lost: Vec<usize>,
 }
 
+/// Passes each header's lost entries on along the edges between headers, which are given by their indices. A path takes
+/// what its header starts with for granted, so its edge cannot vouch for an entry that this header has lost.
+pub fn spread_losses(headers: &mut [Header], edges: &[(usize, usize)]) {
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for &(from, to) in edges {
+            let Ok([from, to]) = headers.get_disjoint_mut([from, to]) else { continue };
+            for id in &from.lost {
+                if to.start.memory.has(*id) && !to.lost.contains(id) {
+                    to.lost.push(*id);
+                    changed = true;
+                }
+            }
+        }
+    }
+}
+
 impl Decoder<'_> {
     /// Makes a header from the first path to come to it. `outside` dominates the whole loop.
     pub(super) fn open_header(

@@ -2,7 +2,7 @@
 
 use super::{
     Decoder, Path, Paths, Unit,
-    headers::{Header, Widened, Widening},
+    headers::{Header, Widened, Widening, spread_losses},
     steps::{Arrivals, take_at},
 };
 use crate::{
@@ -147,13 +147,16 @@ impl Decoder<'_> {
         widenings: &mut HashMap<Key, Widening>,
     ) -> Result<Arrivals, Bailout> {
         let (graph, head, outside) = (unit.graph, range.start, entry.block);
-        let (mut headers, mut exits, mut arrived) = (HashMap::<Key, Header>::new(), Arrivals::new(), vec![entry]);
-        while let Some(path) = arrived.pop() {
+        let (mut headers, mut indices) = (Vec::<Header>::new(), HashMap::<Key, usize>::new());
+        let (mut edges, mut exits, mut arrived) = (Vec::new(), Arrivals::new(), vec![(None, entry)]);
+        while let Some((from, path)) = arrived.pop() {
             let live = graph.live.before(head).iter().filter(|_| unit.explosion == Explosion::MergeExplode);
             let key: Key =
                 live.map(|register| self.resolve(&path, path.registers[*register as usize]).constant()).collect();
             let widening = widenings.entry(key.clone()).or_default();
-            if let Some(header) = headers.get_mut(&key) {
+            let index = *indices.entry(key).or_insert(headers.len());
+            edges.extend(from.map(|from| (from, index)));
+            if let Some(header) = headers.get_mut(index) {
                 self.connect(graph, head, path, header, widening)?;
                 continue;
             }
@@ -162,13 +165,14 @@ impl Decoder<'_> {
             }
             let header = self.open_header(graph, head, path, widening, outside)?;
             let (again, left) = self.iteration(unit, range, header.start.clone())?;
-            headers.insert(key, header);
-            arrived.extend(again);
+            headers.push(header);
+            arrived.extend(again.into_iter().map(|path| (Some(index), path)));
             exits.extend(left);
             self.check_limits()?;
         }
-        for (key, header) in &headers {
-            self.settle_memory(header, widenings.get_mut(key).expect("each header has one"), &mut exits);
+        spread_losses(&mut headers, &edges);
+        for (key, index) in &indices {
+            self.settle_memory(&headers[*index], widenings.get_mut(key).expect("each header has one"), &mut exits);
         }
         Ok(exits)
     }
