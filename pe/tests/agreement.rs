@@ -435,6 +435,15 @@ agreements! {
         (sum, weight, table.fixed[1].get(), table.shape.get().width())
     }
 
+    fn a_borrow_in_a_variable_can_be_replaced(seed: i64 = word()) -> u8 {
+        let table = table(seed);
+        let mut pair = &table.pairs[0];
+        if seed > 0 {
+            pair = &table.pairs[1];
+        }
+        pair.0
+    }
+
     fn composite_cells(seed: i64 = word()) -> (Shape, Point, bool) {
         let (shape, point, link) = (cell_of::<Shape>(), cell_of::<Point>(), cell_of::<Option<&'static Table>>());
         shape.0.set(Shape::new(seed));

@@ -44,6 +44,14 @@ impl Builder {
         self.assemble(layout, words.iter().copied().map(Operand::Constant))
     }
 
+    /// A copy in registers of its own. A reference that has only been read may still be symbolic, and cannot be assigned.
+    #[inline(always)]
+    pub fn variable<T: Flat>(&self, value: Var<T>) -> Var<T> {
+        let variable = self.fresh();
+        self.assign(variable, value);
+        variable
+    }
+
     /// A copy of what is in the place now.
     #[inline(always)]
     pub fn read<T: Flat>(&self, place: Var<T>) -> Var<T> {

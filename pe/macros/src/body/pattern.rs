@@ -26,7 +26,7 @@ impl Translator {
             Pat::Ident(named) if named.by_ref.is_none() => {
                 let name = &named.ident;
                 let inner = named.subpat.as_ref().map(|(_, inner)| self.pattern(inner, subject, mismatch));
-                let value = if named.mutability.is_some() { quote!(__b.read(#subject)) } else { quote!(#subject) };
+                let value = if named.mutability.is_some() { quote!(__b.variable(#subject)) } else { quote!(#subject) };
                 quote!(#inner let #name = #value;)
             }
             Pat::Path(path) => path_test(&path.path, subject, mismatch),
