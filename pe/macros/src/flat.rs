@@ -90,9 +90,7 @@ fn enumeration(definition: &DataEnum) -> Parts {
     let names: Vec<&Ident> = definition.variants.iter().map(|variant| &variant.ident).collect();
     let labels = names.iter().map(ToString::to_string);
     Parts {
-        layout: quote!(::trufa_pe::Layout::Enumeration {
-            width: size_of::<Self>() as u8, cases: &[#((#labels, Self::#names as u64)),*]
-        }),
+        layout: quote!(::trufa_pe::Layout::enumeration::<Self>(&[#((#labels, Self::#names as u64)),*])),
         put: quote!(to.write(self as u64)),
         take: quote!(match from.read() {
             #(word if word == Self::#names as u64 => Self::#names,)*

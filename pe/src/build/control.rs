@@ -106,8 +106,22 @@ impl Builder {
         self.bind(exit);
     }
 
+    /// A scalar has no cases, so such a pattern would always match. It is a constant that is not named in capitals, or
+    /// it relies on rustc to look through a reference:
+    ///
+    /// ```compile_fail,E0080
+    /// #[trufa_pe::graph]
+    /// fn is_absent(optional: &Option<u8>) -> bool {
+    ///     matches!(optional, None)
+    /// }
+    /// assert!(trufa_pe::function!(is_absent).listing().is_some());
+    /// ```
     #[inline(always)]
     pub fn expect_case<T: Flat>(&self, value: Var<T>, case: &str, mismatch: Label) {
+        const {
+            let is_scalar = matches!(T::LAYOUT, Layout::Scalar { .. });
+            assert!(!is_scalar, "graph code matches a reference after `*`, and a constant by two or more capitals");
+        }
         self.jump_on_case(value.0, case, false, mismatch);
     }
 

@@ -75,6 +75,27 @@ pub struct Accessors {
 }
 
 impl Layout {
+    /// The layout of an enum without fields. Its discriminant is loaded as an unsigned integer, so it must have a size
+    /// and must not be negative:
+    ///
+    /// ```compile_fail,E0080
+    /// #[derive(Clone, Copy, trufa_pe::Flat)]
+    /// enum Sign {
+    ///     Minus = -1,
+    ///     Plus = 1,
+    /// }
+    /// assert_eq!(<Sign as trufa_pe::Flat>::WORDS, 1);
+    /// ```
+    pub const fn enumeration<T>(cases: &'static [(&'static str, u64)]) -> Layout {
+        assert!(matches!(size_of::<T>(), 1..=8), "graphs hold an enum with a single case as a struct");
+        let mut index = 0;
+        while index < cases.len() {
+            assert!(cases[index].1 as i64 >= 0, "graphs cannot hold a negative discriminant");
+            index += 1;
+        }
+        Layout::Enumeration { width: size_of::<T>() as u8, cases }
+    }
+
     /// The layout of an enum with fields.
     pub const fn variants<T: Flat>(cases: &'static [Case]) -> Layout {
         Layout::Variants { cases, storage: Storage::Opaque(accessors::<T>) }
