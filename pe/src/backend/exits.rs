@@ -1,7 +1,7 @@
 //! Fills the activation's record at safepoints and exits.
 //!
-//! What [`Roots`](super::roots::Roots) has not stored already, an exit stores itself, oldest value first. Neighbours then have long prefixes
-//! in common, and each prefix is written once.
+//! What [`Roots`](super::roots::Roots) has not stored already, an exit stores itself, oldest value first.
+//! Neighbours then have long prefixes in common, and each prefix is written once.
 
 use super::lower::Lowering;
 use crate::{

@@ -18,8 +18,8 @@ use cranelift_codegen::{
 use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
-/// Our own slots may take this much of the stack that lies between two polls. Cranelift's spills come on top, and are
-/// fewer than the graph has values.
+/// Our own slots may take this much of the stack that lies between two polls. Cranelift's spills come on top. They are
+/// not checked: most live values are in a frame state, and so have a word here as well.
 const LARGEST_FRAME: u32 = 32 << 10;
 
 pub const TRUSTED: MemFlagsData = MemFlagsData::trusted();

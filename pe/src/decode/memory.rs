@@ -188,7 +188,8 @@ impl Decoder<'_> {
 #[allow(unsafe_code)]
 pub fn fold(access: &Access, base: u64, index: u64) -> Option<u64> {
     let folds = matches!(access.mutability, Mutability::Immutable | Mutability::Final);
-    // SAFETY: the graph's source reads this field of an object that the caller of `decode` vouches for.
+    // SAFETY: the graph's source reads this field of an object that the caller of `decode` vouches for. That holds even
+    // on a path that cannot be taken, as a payload is a constant only while its discriminant is.
     folds.then(|| unsafe { access::read(access.address(base, index), access.width) })
 }
 

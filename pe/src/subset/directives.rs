@@ -7,7 +7,7 @@ use crate::{
     graph::{Directive, Op},
 };
 
-/// Leaves compiled code here, and invalidates it. Nothing after this point is compiled.
+/// Leaves compiled code here, for a guess that has failed. Nothing after this point is compiled.
 #[graph]
 #[intrinsic(|call| intrinsics::directive(call, Directive::Deoptimize))]
 #[inline(always)]
@@ -69,7 +69,7 @@ pub fn stack_pointer() -> usize {
     marker.as_ptr() as usize
 }
 
-/// The same word, which the decoder will not treat as a constant.
+/// The same word. If it is a constant, the decoder no longer treats it as one.
 #[graph]
 #[intrinsic(|call| intrinsics::operate(call, Op::Opaque))]
 #[inline(always)]

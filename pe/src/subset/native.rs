@@ -79,7 +79,8 @@ unsafe impl Flat for Native {
 pub unsafe fn call<A: Flat, R: Flat>(code: Native, arguments: A) -> R {
     let mut words = [Register::uninit(); MOST_WORDS];
     let buffer = words.as_mut_ptr().cast::<u64>();
-    // SAFETY: the buffer is as large as any signature, and the caller vouches for the types.
+    // SAFETY: the buffer is as large as any signature, and the caller vouches for the types. The C conventions let a
+    // caller leave out the last argument if the callee never uses it, and the buffer is used only by a long signature.
     unsafe {
         arguments.put(buffer);
         let [a, b, c, d, e, f] = buffer.cast::<[Register; ARGUMENT_REGISTERS]>().read();
