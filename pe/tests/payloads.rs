@@ -90,7 +90,7 @@ fn a_loop_may_change_only_the_discriminant() {
     fn subject(number: u64) -> u64 {
         let mut value = Value { tag: NIL, bits: number };
         for round in 0..number {
-            value.tag = round & NUMBER;
+            value = Value { tag: round & NUMBER, bits: value.bits };
         }
         if number == 8 { contents(value) } else { 100 }
     }

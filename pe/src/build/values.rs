@@ -44,7 +44,7 @@ impl Builder {
         self.assemble(layout, words.iter().copied().map(Operand::Constant))
     }
 
-    /// A copy in registers of its own. A reference that has only been read may still be symbolic, and cannot be assigned.
+    /// A copy in registers of its own. A borrow that has only been read is still symbolic, and cannot be assigned.
     #[inline(always)]
     pub fn variable<T: Flat>(&self, value: Var<T>) -> Var<T> {
         let variable = self.fresh();

@@ -16,8 +16,8 @@ pub struct Knowledge {
     definitions: SecondaryMap<Value, Option<(Op, Word, Word)>>,
     /// The constant that a value is, below a block.
     facts: SecondaryMap<Value, SmallVec<[(Block, u64); 2]>>,
-    /// Payloads that also stand for something else, and so get no facts. A branch that finds the other use to be a
-    /// number leaves the discriminant unknown, and the decoder would read through that number where it tests for an object.
+    /// Payloads that also stand for something else, and so get no facts. A branch on the other use says nothing of the
+    /// discriminant, and the decoder would read through a number wherever that is tested for an object.
     pub shared_payloads: EntitySet<Value>,
     numbers: HashMap<(Op, Word, Word), (Block, Word)>,
     /// The same for pure calls, by the callee's address and the arguments.

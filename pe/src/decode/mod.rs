@@ -75,7 +75,7 @@ impl Default for Options {
 ///
 /// # Safety
 /// Those constants, and the results that the plugins give, are valid words of their types. What they point at outlives
-/// any run of the code. A substitute has the signature that [`Inline`] asks for, and each boundary declares its effects.
+/// any run of the code. A substitute has the signature that [`Inline`] asks for.
 #[allow(unsafe_code)]
 pub unsafe fn decode(root: &'static Function, plugins: &mut dyn Plugins, options: &Options) -> Result<Ssa, Bailout> {
     let graph = calls::graph_of(root)?;
