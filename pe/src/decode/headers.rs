@@ -48,6 +48,23 @@ pub struct Header {
     lost: Vec<usize>,
 }
 
+/// Passes each header's lost entries on along the edges between headers, which are given by their indices. A path takes
+/// what its header starts with for granted, so its edge cannot vouch for an entry that this header has lost.
+pub fn spread_losses(headers: &mut [Header], edges: &[(usize, usize)]) {
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for &(from, to) in edges {
+            let Ok([from, to]) = headers.get_disjoint_mut([from, to]) else { continue };
+            for id in &from.lost {
+                if to.start.memory.has(*id) && !to.lost.contains(id) {
+                    to.lost.push(*id);
+                    changed = true;
+                }
+            }
+        }
+    }
+}
+
 impl Decoder<'_> {
     /// Makes a header from the first path to come to it. `outside` dominates the whole loop.
     pub(super) fn open_header(
@@ -102,9 +119,10 @@ impl Decoder<'_> {
         let mut sources = Vec::new();
         for &register in graph.live.before(head) {
             let is_exposed = graph.kinds[register as usize] == Kind::Payload
-                && sources.last() == Some(&Source::Register(register - 1))
-                && self.resolve(path, path.registers[register as usize]).constant().is_some();
-            if is_exposed || widening.contains(&Widened::Register(register)) {
+                && sources.last() == Some(&Source::Register(register - 1));
+            if widening.contains(&Widened::Register(register))
+                || (is_exposed && self.expose(path, path.registers[register as usize]))
+            {
                 sources.push(Source::Register(register));
             }
         }
@@ -117,13 +135,20 @@ impl Decoder<'_> {
             fields.retain(|field| !widening.contains(&Widened::Dropped(record.origin, field.offset)));
             for field in &mut fields {
                 field.word = self.resolve(path, field.word);
-                let is_exposed = follows_unknown && field.cell.is_payload && field.word.constant().is_some();
-                follows_unknown = is_exposed || widening.contains(&Widened::Field(record.origin, field.offset));
+                follows_unknown = widening.contains(&Widened::Field(record.origin, field.offset))
+                    || (follows_unknown && field.cell.is_payload && self.expose(path, field.word));
                 sources.extend(follows_unknown.then_some(Source::Field(*id, field.offset)));
             }
             path.objects.edit_record(*id).fields = fields;
         }
         sources
+    }
+
+    /// For a payload that stays while its discriminant becomes a parameter. Says whether it needs one all the same.
+    fn expose(&mut self, path: &Path, payload: Word) -> bool {
+        let payload = self.resolve(path, payload);
+        self.knowledge.shared_payloads.extend(payload.value());
+        payload.constant().is_some()
     }
 
     fn arguments(&mut self, path: &mut Path, sources: &[Source], graph: &Graph) -> Result<Vec<Word>, Bailout> {
