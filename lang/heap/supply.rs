@@ -11,8 +11,8 @@ const FIRST_QUESTION_BYTES: usize = 4 << 20;
 /// Between two questions the heap grows by a quarter, and then a table that is all of it may double.
 const PLENTY_PER_BYTE: usize = 4;
 /// Left for what no limit counts, such as the collector's lists and the compiler. So is a share of the heap's size.
-const RESERVE_BYTES: usize = 24 << 20;
-const BYTES_PER_RESERVED: usize = 8;
+const RESERVE_BYTES: usize = 16 << 20;
+const BYTES_PER_RESERVED: usize = 16;
 
 pub struct Supply {
     /// The most that the heap may hold, unless there is plenty.
@@ -27,11 +27,12 @@ impl Supply {
         self.due.set(FIRST_QUESTION_BYTES.max(held + held / 4));
         let plenty = PLENTY_PER_BYTE * (held + RESERVE_BYTES);
         self.ceiling.set((!blocks::can_map(plenty)).then(|| {
-            let reserve = RESERVE_BYTES + held / BYTES_PER_RESERVED;
-            let bits = (reserve.ilog2() - 3..=plenty.ilog2()).rev().map(|bit| 1 << bit);
+            let share = held / BYTES_PER_RESERVED;
+            let bits = (RESERVE_BYTES.ilog2() - 4..=plenty.ilog2()).rev().map(|bit| 1 << bit);
             let available = bits.fold(0, |sum, bit| if blocks::can_map(sum + bit) { sum + bit } else { sum });
-            // The room is at least half the reserve or else none, so that collections do not creep up to it.
-            if available > reserve { held + available - reserve / 2 } else { held.saturating_sub(1) }
+            // Less room than the share is none, so that collections do not creep up to the end.
+            let room = available.saturating_sub(RESERVE_BYTES + share);
+            if room > share { held + room } else { held.saturating_sub(1) }
         }));
     }
 }
