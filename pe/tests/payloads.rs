@@ -10,7 +10,7 @@ use support::compile;
 use trufa_pe::{
     Allocator, Flat, Function,
     decode::{Constants, Options},
-    function, graph, reinterpret,
+    function, graph, opaque, reinterpret,
 };
 
 const NIL: u64 = 0;
@@ -131,4 +131,33 @@ fn a_field_of_a_virtual_object_may_be_merged_into_a_number() {
     let allocator = Allocator::new(size_of::<Holder>(), refill);
     let compiled = compile(function!(subject), &[support::address(&allocator)]);
     assert_eq!([0_u64, 8].map(|number| compiled.run::<_, u64>((&allocator, number))), [100, NUMBER]);
+}
+
+#[test]
+fn a_store_may_change_only_a_discriminant_that_is_kept_apart() {
+    struct Halves {
+        tags: [Cell<u64>; 2],
+        payloads: [Cell<u64>; 2],
+    }
+    #[graph]
+    impl Halves {
+        fn get(&self, index: usize) -> Value {
+            Value { tag: self.tags[index].get(), bits: self.payloads[index].get() }
+        }
+
+        fn set(&self, index: usize, value: Value) {
+            self.payloads[index].set(opaque(value.bits));
+            self.tags[index].set(value.tag);
+        }
+
+        fn subject(&self, written: usize, read: usize, number: u64) -> u64 {
+            self.set(written, Value { tag: NUMBER, bits: number });
+            let before = self.get(read);
+            self.set(written, Value { tag: NIL, bits: number });
+            if before.tag == NUMBER && before.bits == 8 { contents(self.get(read)) } else { 100 }
+        }
+    }
+    let halves = Halves { tags: [NUMBER; 2].map(Cell::new), payloads: [8; 2].map(Cell::new) };
+    let compiled = compile(function!(Halves::subject), &[]);
+    assert_eq!([0_usize, 1].map(|read| compiled.run::<_, u64>((&halves, 0_usize, read, 8_u64))), [NIL, NUMBER]);
 }

@@ -19,6 +19,8 @@ pub struct Knowledge {
     /// Payloads that also stand for something else, and so get no facts. A branch on the other use says nothing of the
     /// discriminant, and the decoder would read through a number wherever that is tested for an object.
     pub shared_payloads: EntitySet<Value>,
+    /// What has passed through [`opaque`](crate::opaque), as a payload does that is kept apart from its discriminant.
+    pub opaque: EntitySet<Value>,
     numbers: HashMap<(Op, Word, Word), (Block, Word)>,
     /// The same for pure calls, by the callee's address and the arguments.
     pub calls: HashMap<(u64, Vec<Word>), (Block, Vec<Word>)>,
@@ -78,7 +80,10 @@ impl Decoder<'_> {
         use Op::*;
         Some(match (op, a, b, self.definition(a)) {
             (Opaque, Constant(_), ..) => return None,
-            (Opaque, ..) => a,
+            (Opaque, ..) => {
+                self.knowledge.opaque.extend(a.value());
+                a
+            }
             (_, Constant(a), Constant(b), _) => Constant(op.apply(a, b)),
             (Add | Or | Xor | Shl | SignedShr | UnsignedShr, _, Constant(0), _) => a,
             (Mul | SignedDiv | UnsignedDiv, _, Constant(1), _) | (And, _, Constant(u64::MAX), _) => a,

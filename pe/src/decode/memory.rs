@@ -121,8 +121,10 @@ impl Decoder<'_> {
         }
         let value = self.escape(path, value, graph)?;
         let address = self.address(path, access, address, graph)?;
+        // A payload that is kept apart is always stored, so that its neighbours are forgotten with their discriminants.
         if let Some(&entry) = path.memory.find(address, cell.width)
             && self.resolve(path, entry.word) == value
+            && !value.value().is_some_and(|value| self.knowledge.opaque.contains(value))
         {
             self.recalled[entry.id] = self.tally.steps;
             return Ok(());
