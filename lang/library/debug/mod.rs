@@ -1,7 +1,8 @@
 //! `debug`.
 //!
 //! Nothing here can break what a node or a built-in function relies on. The hidden state of a loop, and the arguments
-//! and upvalues of a built-in function, can be read but not written.
+//! and upvalues of a built-in function, can be read but not written. A table among those upvalues can be changed, so
+//! its function must trust nothing in it.
 
 mod hooks;
 mod information;

@@ -1,6 +1,6 @@
 //! `io.lines` and `file:lines`.
 
-use super::{File, Shared, opening::open_or_raise, reading::read_formats};
+use super::{File, MODEL, Shared, opening::open_or_raise, reading::read_formats};
 use crate::{library::prelude::*, system::describe, values::Function};
 use std::io::ErrorKind;
 
@@ -31,10 +31,8 @@ fn iterator(call: Call, file: File, closes: bool) -> Outcome {
     }
     let formats = (2..=call.count()).map(|position| call.get(position));
     let upvalues: Vec<Value> = [file.value(), closes.into()].into_iter().chain(formats).collect();
-    let model = Shared::Iterator.get(call).as_function();
-    Ok(model.map_or(Value::NIL, |model| {
-        Function::with_values(call.vm.heap, model.own_prototype(call.vm), &upvalues).into()
-    }))
+    let model = call.upvalue(MODEL).as_function().expect("a built-in function's upvalues are its own");
+    Ok(Function::with_values(call.vm.heap, model.own_prototype(call.vm), &upvalues).into())
 }
 
 pub fn next(call: Call) -> Outcome<Results> {

@@ -11,14 +11,15 @@ use crate::nodes::{calls::NativeFunction, native};
 
 pub use file::File;
 
-/// The functions of the module share one upvalue, a table with these keys.
+/// The upvalue that is an iterator of `lines`, whose prototype the others share.
+const MODEL: usize = 1;
+
+/// The first upvalue of each function is one table with these keys. Through `debug`, a program can put anything there.
 #[derive(Clone, Copy)]
 enum Shared {
     Input = 1,
     Output,
     Metatable,
-    /// An iterator of `lines`, whose prototype the others share.
-    Iterator,
 }
 
 const FUNCTIONS: [(&str, NativeFunction); 11] = [
@@ -47,8 +48,9 @@ const METHODS: [(&str, NativeFunction); 7] = [
 
 pub fn open(io: Module) {
     let (vm, shared, methods, metatable) = (io.vm, Table::new(io.vm), Module::new(io.vm), Module::new(io.vm));
+    let upvalues = [shared.into(), native(vm, lines::next, &[]).into()];
     for (module, functions) in [(io, &FUNCTIONS[..]), (methods, &METHODS)] {
-        functions.iter().for_each(|(name, function)| module.set(name, native(vm, *function, &[shared.into()])));
+        functions.iter().for_each(|(name, function)| module.set(name, native(vm, *function, &upvalues)));
     }
     metatable.natives(&[("__gc", file::release), ("__close", file::release), ("__tostring", file::to_string)]);
     metatable.set("__name", vm.string(file::TYPE_NAME));
@@ -58,12 +60,8 @@ pub fn open(io: Module) {
     let [input, output, error] = [&vm.streams.input, &vm.streams.output, &vm.streams.error]
         .map(|stream| File::new(vm, stream.clone(), Some(metatable.table)).value());
     [("stdin", input), ("stdout", output), ("stderr", error)].into_iter().for_each(|(name, file)| io.set(name, file));
-    for (key, value) in [
-        (Shared::Input, input),
-        (Shared::Output, output),
-        (Shared::Metatable, metatable.table.into()),
-        (Shared::Iterator, native(vm, lines::next, &[]).into()),
-    ] {
+    for (key, value) in [(Shared::Input, input), (Shared::Output, output), (Shared::Metatable, metatable.table.into())]
+    {
         shared.set_integer(vm, key as i64, value);
     }
 }

@@ -37,3 +37,10 @@ check.fails("bad argument #2 to 'debug.upvalueid' (number expected, got no value
 check.fails("bad argument #4 to 'debug.upvaluejoin' (invalid upvalue index)", debug.upvaluejoin, read, 1, write, 2)
 check.fails("bad argument #3 to 'debug.upvaluejoin' (Lua function expected)",
   debug.upvaluejoin, read, 1, coroutine.wrap(print), 1)
+
+-- Whatever is done to a table that a built-in function holds, the closures that it makes are its own.
+local _, shared = debug.getupvalue(io.lines, 1)
+for key = 4, 8 do shared[key] = function() return constant, other, sum, read, write end end
+local file <close> = io.tmpfile()
+file:write("line"):seek("set")
+check.equal(file:lines()(), "line")
