@@ -3,7 +3,10 @@
 use crate::{
     library::{builder::Builder, prelude::*},
     runtime::At,
-    text::date::{Date, DateError, FIELDS, Zone},
+    text::{
+        before_zero,
+        date::{Date, DateError, FIELDS, Zone},
+    },
 };
 use rustix::time::{ClockId, clock_gettime};
 
@@ -34,7 +37,7 @@ fn date(call: Call) -> Outcome<Results> {
     let format = if call.get(1).is_nil() { b"%c" } else { call.string(1)?.bytes() };
     let (zone, format) = format.strip_prefix(b"!").map_or_else(|| (Zone::local(), format), |rest| (Zone::utc(), rest));
     let date = zone.date(call.integer_or(2, now())?).map_err(|error| call.error(error))?;
-    if format == b"*t" {
+    if before_zero(format) == b"*t" {
         let table = Table::new(call.vm);
         fields(&date).into_iter().for_each(|(name, value)| table.set_named(call.vm, name, value));
         return Ok(Results::one(table.into()));

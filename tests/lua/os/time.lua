@@ -18,6 +18,7 @@ fails("date result cannot be represented", os.date, "%Y", 1 << 60)
 
 local now = os.time()
 equal(os.time(os.date("*t", now)), now)
+equal(os.date("!*t\0ignored", 0).year, 1970)
 date = { year = 2023, month = 14, day = "-1" }
 os.time(date)
 returns(function() return date.year, date.month, date.day, date.hour, date.yday end, 2024, 1, 30, 12, 30)
