@@ -225,10 +225,12 @@ fn prefix(items: &[Item]) -> Option<Box<Finder<'static>>> {
 }
 
 /// Whether `string.find` searches for this pattern as plain text, even unasked. A lone `)` is then no error.
+///
+/// The compiler may keep the answer for good. So the watch can only make a long text count as a pattern.
 #[inline]
 pub fn is_plain(source: &[u8], watch: impl Watch) -> bool {
     let is_special = |byte: &u8| matches!(byte, b'^' | b'$' | b'*' | b'+' | b'?' | b'.' | b'(' | b'[' | b'%' | b'-');
-    !source.chunks(STRIDE).take_while(|_| !watch.is_over()).any(|part| part.iter().any(is_special))
+    source.chunks(STRIDE).all(|part| !part.iter().any(is_special) && (part.len() < STRIDE || !watch.is_over()))
 }
 
 /// A fault in a pattern or a replacement string. The reference blames no argument for these.

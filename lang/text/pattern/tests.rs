@@ -130,3 +130,9 @@ fn a_search_gives_up_when_the_watch_says_so() {
     let (pattern, text) = (parse(&format!("{}b", "a*".repeat(40))), subject(&"a".repeat(40)));
     assert_eq!(pattern.search(Subject { watch: true, ..text }, 0, usize::MAX), Verdict::Abandoned);
 }
+
+#[test]
+fn the_watch_never_makes_a_pattern_plain_text() {
+    let late = [&[b'a'; STRIDE][..], b"."].concat();
+    assert!(is_plain(b"a)", true) && !is_plain(b"a.", true) && !is_plain(&late, true));
+}
