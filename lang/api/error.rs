@@ -3,6 +3,9 @@
 use super::{FromLua, Lua, RegistryKey, Value};
 use std::{error::Error as StdError, fmt::Display, sync::Arc};
 
+/// Showing and dropping an error recurse through its causes, and a script can have one wrapped any number of times.
+const LONGEST_CHAIN: usize = 100;
+
 /// A result whose error is an [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -149,12 +152,12 @@ impl Error {
 
     /// This error and each of its causes. An external error stands for itself.
     pub fn chain(&self) -> impl Iterator<Item = &(dyn StdError + 'static)> {
-        fn unwrapped(error: &Error) -> &(dyn StdError + 'static) {
-            if let Error::ExternalError(external) = error { &**external } else { error }
+        fn unwrapped<'a>(error: &'a (dyn StdError + 'static)) -> &'a (dyn StdError + 'static) {
+            if let Some(Error::ExternalError(external)) = error.downcast_ref() { &**external } else { error }
         }
         std::iter::successors(Some(unwrapped(self)), |&error| match error.downcast_ref::<Error>() {
-            Some(error) => error.inner().map(unwrapped),
-            None => error.source(),
+            Some(error) => error.inner().map(|inner| unwrapped(inner)),
+            None => error.source().map(unwrapped),
         })
     }
 
@@ -175,6 +178,15 @@ impl Error {
         }
     }
 
+    /// What another error is to hold of this one. Of a chain that is too long, that is only the inner half.
+    #[cold]
+    pub(super) fn into_cause(self) -> Arc<Error> {
+        let excess = self.chain().count().checked_sub(LONGEST_CHAIN);
+        let half = |excess| self.chain().skip(excess + LONGEST_CHAIN / 2).find_map(|link| link.downcast_ref().cloned());
+        let shortened = excess.and_then(half).map(Arc::new);
+        Arc::new(shortened.map_or(self, |cause| Error::WithContext { context: "...".into(), cause }))
+    }
+
     #[cold]
     pub(super) fn conversion(from: &'static str, to: impl Into<String>, message: impl Into<String>) -> Error {
         Error::FromLuaConversionError { from, to: to.into(), message: Some(message.into()) }
@@ -184,7 +196,7 @@ impl Error {
     #[cold]
     pub(super) fn at_argument(self, position: Option<usize>) -> Error {
         match position {
-            Some(pos) => Error::BadArgument { to: None, pos, name: None, cause: Arc::new(self) },
+            Some(pos) => Error::BadArgument { to: None, pos, name: None, cause: self.into_cause() },
             None => self,
         }
     }
@@ -243,7 +255,7 @@ impl<T, E: ExternalError> ExternalResult<T> for std::result::Result<T, E> {
     }
 }
 
-/// Adds what was being done to an error.
+/// Adds what was being done to an error. Each time that a chain of causes reaches 100, its outer half becomes `...`.
 pub trait ErrorContext: Sized {
     /// Adds this text.
     fn context<C: Display>(self, context: C) -> Self {
@@ -256,7 +268,7 @@ pub trait ErrorContext: Sized {
 
 impl ErrorContext for Error {
     fn with_context<C: Display>(self, context: impl FnOnce(&Error) -> C) -> Error {
-        Error::WithContext { context: context(&self).to_string(), cause: Arc::new(self) }
+        Error::WithContext { context: context(&self).to_string(), cause: self.into_cause() }
     }
 }
 

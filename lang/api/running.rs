@@ -164,7 +164,7 @@ impl Session<'_> {
         }
         if let Some(cause) = raising::carried_by(error) {
             let is_wrapped = matches!(cause, Error::CallbackError { .. });
-            return if is_wrapped { cause } else { Error::CallbackError { traceback, cause: Arc::new(cause) } };
+            return if is_wrapped { cause } else { Error::CallbackError { traceback, cause: cause.into_cause() } };
         }
         let (value, message) = (Arc::new(self.register(error)), self.describe(error));
         let message = if traceback.is_empty() { message } else { format!("{message}\n{traceback}") };

@@ -86,3 +86,27 @@ fn a_panic_passes_every_pcall_and_leaves_the_state_usable() {
         Ok(())
     });
 }
+
+#[test]
+fn an_error_that_is_wrapped_over_and_over_stays_shallow_and_keeps_its_first_cause() {
+    #[derive(Debug, thiserror::Error)]
+    #[error("wrapped: {0}")]
+    struct Wrapped(#[source] LuaError);
+
+    let lua = Lua::new();
+    add_failing(&lua).unwrap();
+    let wrappers: [fn(LuaError) -> LuaError; 2] =
+        [|error| error.context("wrapped"), |error| Wrapped(error).into_lua_err()];
+    for wrap in wrappers {
+        let through = lua.create_function(move |_, inner: LuaFunction| inner.call::<()>(()).map_err(wrap)).unwrap();
+        let source = "local through, _, e = ..., pcall(fail, 3)
+            for i = 1, 500 do _, e = pcall(through, function() error(e) end) end
+            error(e)";
+        let by_rust = (0..100_000).fold(Unlucky(3).into_lua_err(), |error, _| wrap(error).context("again"));
+        for error in [lua.load(source).call::<()>(through).unwrap_err(), by_rust] {
+            let text = error.to_string();
+            assert!(error.chain().count() < 200 && error.downcast_ref() == Some(&Unlucky(3)));
+            assert!(text.contains("wrapped") && text.contains("no luck with 3"));
+        }
+    }
+}
