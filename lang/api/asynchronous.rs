@@ -150,9 +150,12 @@ impl<R> AsyncThread<R> {
                 self.thread.switch(session, Coroutine::wake)
             }
         };
-        self.spent += started.map_or(Duration::ZERO, |started| started.elapsed());
         self.work = state.tasks.work.take();
-        MultiValue::from_results(results?, session)
+        let values = results.and_then(|results| MultiValue::from_results(results, session));
+        // The finalizers that the turn has brought due are part of its time.
+        let values = values.and_then(|values| session.tidy().map(|()| values));
+        self.spent += started.map_or(Duration::ZERO, |started| started.elapsed());
+        values
     }
 
     /// It is suspended or waits, or has stopped at an error.

@@ -71,8 +71,8 @@ impl Session<'_> {
     fn enter<T>(self, work: impl Fn(At) -> T) -> T {
         let (vm, state) = (self.vm, &*self.lua.state);
         let at = At { vm, activation: state.activation.get() };
-        if at.activation.is_none() {
-            vm.start_clock(state.calls.spent.get());
+        if at.activation.is_none() && vm.limits.time.get().is_some() {
+            self.start_clock();
         }
         let guarded: &_ = &move || at.guarded(Some(state.calls.handler.into()), &work);
         let result = vm.runtime.on_large_stack(guarded);
@@ -81,6 +81,17 @@ impl Session<'_> {
             vm.streams.flush_output();
         }
         result
+    }
+
+    /// A session has the time limit once, for all that it runs: its call, the conversion of the results, the text of an
+    /// error, and the finalizers that come due on the way.
+    #[inline(never)]
+    fn start_clock(self) {
+        if self.lua.state.claim_clock() {
+            self.vm.start_clock(self.lua.state.calls.spent.get());
+        } else {
+            self.vm.resume_clock();
+        }
     }
 
     /// The [`Exit`] is packed, so that it stays in registers.
@@ -175,12 +186,7 @@ impl Session<'_> {
     fn describe(self, error: Raw) -> String {
         let is_mute =
             error.is_object() && error.as_string().is_none() && self.vm.metamethod(error, Event::ToString).is_nil();
-        let shown = |at: At| {
-            if self.lua.state.activation.get().is_none() {
-                at.vm.resume_clock();
-            }
-            Ok(at.guarded(None, |at| at.to_string(error)).ok().map(|text| text.lossy().into_owned()))
-        };
+        let shown = |at: At| Ok(at.guarded(None, |at| at.to_string(error)).ok().map(|text| text.lossy().into_owned()));
         let text = error
             .as_string()
             .map(|text| text.lossy().into())

@@ -28,6 +28,8 @@ pub struct State {
     pub vm: Cell<Option<&'static Vm>>,
     owned: Cell<Option<OwnedVm>>,
     sessions: Cell<usize>,
+    /// The depth of the session that the time limit is counting for, or zero.
+    timed_session: Cell<usize>,
     /// That of the innermost Rust function that Lua has called.
     pub activation: Cell<Activation>,
     pub roots: Roots,
@@ -77,6 +79,7 @@ impl State {
             vm: Cell::new(Some(vm)),
             owned: Cell::new(Some(owned)),
             sessions: Cell::new(0),
+            timed_session: Cell::new(0),
             activation: Cell::new(Activation::NONE),
             roots: Roots::default(),
             traced: Traced::default(),
@@ -87,6 +90,15 @@ impl State {
             tasks: Default::default(),
             discarded: RefCell::default(),
         }
+    }
+
+    /// Says whether the time limit starts to count now. It then counts until the innermost session ends.
+    pub fn claim_clock(&self) -> bool {
+        let is_free = self.timed_session.get() == 0;
+        if is_free {
+            self.timed_session.set(self.sessions.get());
+        }
+        is_free
     }
 
     fn drop_discarded(&self) {
@@ -130,6 +142,7 @@ impl Lua {
     #[cold]
     fn close(&self, vm: &'static Vm) {
         let state = &*self.state;
+        state.timed_session.set(0);
         let mut finalized = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             _ = Session { lua: self, vm }.perform(At::close_state);
         }));
@@ -158,10 +171,14 @@ impl Drop for SessionGuard<'_> {
     #[inline]
     fn drop(&mut self) {
         let Session { lua, vm } = self.session;
-        if lua.state.sessions.get() == 1 && lua.state.owners.get() == 0 {
+        let (state, depth) = (&*lua.state, lua.state.sessions.get());
+        if depth == 1 && state.owners.get() == 0 {
             lua.close(vm);
         }
-        lua.state.sessions.update(|count| count - 1);
+        if depth == state.timed_session.get() {
+            state.timed_session.set(0);
+        }
+        state.sessions.set(depth - 1);
     }
 }
 

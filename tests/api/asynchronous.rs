@@ -131,3 +131,20 @@ async fn the_time_limit_adds_up_the_turns_of_a_call() {
     lua.set_time_limit(Duration::from_millis(30));
     assert!(matches!(endless.call_async::<()>(()).await, Err(LuaError::TimeLimit)));
 }
+
+#[tokio::test]
+async fn the_time_limit_counts_the_finalizers_that_run_between_the_turns_of_a_call() {
+    let lua = Lua::new();
+    let dawdle = lua.create_function(|_, ()| {
+        std::thread::sleep(Duration::from_millis(500));
+        Ok(())
+    });
+    // Its arguments become strings after the turn's last poll, and fill the nursery.
+    let spell = lua.create_async_function(|_, _: LuaVariadic<String>| async { Ok(()) });
+    let source = "local dawdle, spell, numbers = ...
+        for i = 1, 4 do setmetatable({}, { __gc = dawdle }) spell(table.unpack(numbers)) end";
+    let numbers: Vec<f64> = (1..200_000).map(|number| 1.0 / f64::from(number)).collect();
+    let call = lua.load(source).call_async::<()>((dawdle.unwrap(), spell.unwrap(), numbers));
+    lua.set_time_limit(Duration::from_secs(1));
+    assert!(matches!(call.await, Err(LuaError::TimeLimit)));
+}

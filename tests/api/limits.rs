@@ -94,3 +94,36 @@ fn a_sandbox_has_only_what_the_host_gives_it() {
     assert!(message(lua.load("string.len = nil").exec()).ends_with("attempt to modify a read-only table"));
     assert!(message(lua.load(lua.load("").into_function().unwrap().dump(false)).exec()).contains("binary chunk"));
 }
+
+#[test]
+fn finalizers_that_run_as_results_are_converted_have_only_the_time_that_the_call_has_left() {
+    const LIMIT: Duration = Duration::from_millis(20);
+    struct Late;
+    impl FromLua for Late {
+        fn from_lua(_: LuaValue, lua: &Lua) -> LuaResult<Late> {
+            std::thread::sleep(LIMIT);
+            (0..1_000_000).try_for_each(|_| lua.create_table().map(drop)).map(|()| Late)
+        }
+    }
+    check(|lua| {
+        let arm = lua.load("local function arm() setmetatable({}, { __gc = arm }) end arm()").into_function()?;
+        lua.set_time_limit(LIMIT);
+        assert!(matches!(arm.call::<Late>(()), Err(LuaError::TimeLimit)));
+        Ok(())
+    });
+}
+
+#[test]
+fn each_call_in_a_scope_has_its_own_time() {
+    check(|lua| {
+        let (endless, brief): (LuaFunction, LuaFunction) =
+            lua.load("function() while true do end end, function() for i = 1, 100 do end return 1 end").eval()?;
+        lua.scope(|_| {
+            lua.set_time_limit(Duration::from_millis(1));
+            assert!(matches!(endless.call::<()>(()), Err(LuaError::TimeLimit)));
+            lua.set_time_limit(Duration::from_secs(1000));
+            assert_eq!(brief.call::<i64>(())?, 1);
+            Ok(())
+        })
+    });
+}
