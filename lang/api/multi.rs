@@ -15,13 +15,13 @@ pub trait IntoLuaMulti: Sized {
 
     #[doc(hidden)]
     fn push_to(self, list: &List, session: Session) -> Result<()> {
-        self.into_lua_multi(session.lua)?.iter().try_for_each(|value| value.push_to(list, session))
+        list.push_all(&self.into_lua_multi(session.lua)?, session)
     }
 
     #[doc(hidden)]
     #[inline]
     fn into_results(self, session: Session) -> Result<Results> {
-        session.with_list(|list| self.push_to(list, session).and_then(|()| list.results(session)))
+        session.with_list(|list| self.push_to(list, session).map(|()| list.results(session)))
     }
 }
 
@@ -56,12 +56,14 @@ pub struct Variadic<T>(Vec<T>);
 
 impl List {
     #[inline]
-    pub(super) fn results(&self, session: Session) -> Result<Results> {
-        self.lend(|values| {
-            (values.len() < MOST_VALUES)
-                .then(|| Results::of(session.vm, values.iter().map(Cell::get)))
-                .ok_or(Error::StackError)
-        })
+    pub(super) fn results(&self, session: Session) -> Results {
+        self.lend(|values| Results::of(session.vm, values.iter().map(Cell::get)))
+    }
+
+    /// Only this can make a list long, and nothing is added after it.
+    fn push_all(&self, values: impl IntoIterator<Item: IntoLua>, session: Session) -> Result<()> {
+        values.into_iter().try_for_each(|value| value.push_to(self, session))?;
+        if self.lend(<[_]>::len) < MOST_VALUES { Ok(()) } else { Err(Error::StackError) }
     }
 }
 
@@ -221,7 +223,7 @@ impl<T: IntoLua> IntoLuaMulti for Variadic<T> {
     }
 
     fn push_to(self, list: &List, session: Session) -> Result<()> {
-        self.into_iter().try_for_each(|value| value.push_to(list, session))
+        list.push_all(self, session)
     }
 }
 

@@ -87,7 +87,7 @@ impl Thread {
             if !self.is_resumable() {
                 return Err(Error::CoroutineUnresumable);
             }
-            let values = list.results(session)?;
+            let values = list.results(session);
             self.switch(session, |thread, at| thread.resume(at, values))
         })
     }

@@ -127,3 +127,12 @@ fn each_call_in_a_scope_has_its_own_time() {
         })
     });
 }
+
+#[test]
+fn a_call_with_a_million_values_is_refused() {
+    let (lua, values) = (Lua::new(), || LuaVariadic::from(vec![0; 1_000_000]));
+    let (take, give) = (lua.load("").into_function().unwrap(), lua.create_function(move |_, ()| Ok((1, values()))));
+    assert!(matches!(take.call::<()>(values()), Err(LuaError::StackError)));
+    assert!(matches!(take.call::<()>(lua.pack_multi(values()).unwrap()), Err(LuaError::StackError)));
+    assert_eq!(message(give.unwrap().call::<()>(())), "too many arguments or results");
+}
