@@ -121,3 +121,23 @@ fn ten_thousand_states_live_at_once() {
     states.iter().enumerate().for_each(|(index, lua)| lua.load("n = ...").call::<()>(index).unwrap());
     assert_eq!(states.iter().map(|lua| lua.load("n").eval::<usize>().unwrap()).sum::<usize>(), 9_999 * 5_000);
 }
+
+#[test]
+fn text_that_keeps_another_state_open_is_copied_safely() {
+    struct Churn(Lua);
+    impl Drop for Churn {
+        fn drop(&mut self) {
+            self.0.gc_collect().unwrap();
+            (0..1000).for_each(|index| _ = self.0.create_string(format!("{index:9}")).unwrap());
+        }
+    }
+    check(|lua| {
+        let other = Lua::new();
+        other.set_app_data(Churn(lua.clone()));
+        let text = other.create_string("the right")?.to_str()?;
+        drop(other);
+        lua.globals().set("copy", text)?;
+        assert_eq!(lua.globals().get::<String>("copy")?, "the right");
+        Ok(())
+    });
+}

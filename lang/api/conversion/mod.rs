@@ -2,7 +2,7 @@
 //!
 //! A host's own types convert through [`Value`]. Ours also convert straight from and to raw values, with no handle between.
 
-/// Implements a conversion by its raw form.
+/// Implements a conversion by its raw form. Dropping the type must run no code of the host's.
 macro_rules! into_lua {
     ($([$($generics:tt)*] $type:ty => |$this:ident, $session:pat_param| $raw:expr;)*) => {$(
         impl<$($generics)*> IntoLua for $type {

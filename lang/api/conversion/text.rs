@@ -24,12 +24,25 @@ macro_rules! bytes_of {
 }
 
 bytes_of! {
-    &str, String, &String, Box<str>, Cow<'_, str>, &OsStr, OsString, BorrowedStr, &BorrowedStr => |text| text.as_bytes();
+    &str, String, &String, Box<str>, Cow<'_, str>, &OsStr, OsString, &BorrowedStr => |text| text.as_bytes();
     &CStr, CString, Cow<'_, CStr> => |text| text.to_bytes();
     &Path, PathBuf => |path| path.as_os_str().as_bytes();
-    &BStr, BString, BorrowedBytes, &BorrowedBytes => |bytes| bytes.as_ref();
+    &BStr, BString, &BorrowedBytes => |bytes| bytes.as_ref();
     char => |character| character.encode_utf8(&mut [0; 4]).as_bytes();
 }
+
+/// Dropping one may close another state, and so run the host's code. The copy is in a handle by then.
+macro_rules! borrowed {
+    ($($type:ty),*) => {$(
+        impl IntoLua for $type {
+            fn into_lua(self, lua: &Lua) -> Result<Value> {
+                lua.convert(&self)
+            }
+        }
+    )*};
+}
+
+borrowed!(BorrowedStr, BorrowedBytes);
 
 from_lua! {
     [] LuaString => |value, session| Ok(LuaString(session.hold(string(value, session, "string")?)));
