@@ -51,7 +51,8 @@ impl Lua {
             }
             let (work, lua) =
                 (function(session.lua.clone(), A::from_raws(arguments, Some(1), session)?), session.lua.alias());
-            session.lua.state.tasks.work.set(Some(Box::pin(async move { work.await?.into_lua_multi(&lua) })));
+            let work = async move { work.await.and_then(|results| lua.with(|_| results.into_lua_multi(&lua))) };
+            session.lua.state.tasks.work.set(Some(Box::pin(work)));
             Ok(Results::NONE)
         });
         self.with(|session| {

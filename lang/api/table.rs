@@ -82,7 +82,7 @@ impl Table {
 
     /// Puts a value at an index up to one past the end, and moves the elements from there on up.
     pub fn raw_insert(&self, index: Integer, value: impl IntoLua) -> Result<()> {
-        let value = self.0.lua.with(|session| value.into_lua(session.lua))?;
+        let value: Value = self.0.lua.convert(value)?;
         let end = (self.raw_len() as Integer).saturating_add(1);
         if !(1..=end).contains(&index) {
             return Err(Error::runtime("index out of bounds"));
@@ -169,7 +169,7 @@ impl Table {
 
     fn take<V: FromLua>(&self, last: Integer, asks: bool) -> Result<V> {
         if last <= 0 {
-            return self.0.lua.unpack(Value::Nil);
+            return self.0.lua.convert(Value::Nil);
         }
         let value = self.0.get(last, asks)?;
         self.0.set(last, Value::Nil, asks).map(|()| value)
@@ -191,7 +191,7 @@ impl Table {
     }
 
     fn remove_among(&self, key: impl IntoLua, length: Integer, asks: bool) -> Result<()> {
-        match key.into_lua(&self.0.lua)? {
+        match self.0.lua.convert(key)? {
             Value::Integer(index) if (1..=length).contains(&index) => {
                 self.shift((index..length).map(|to| to + 1), -1, asks)?;
                 self.0.set(length, Value::Nil, asks)
@@ -240,11 +240,15 @@ impl<V: FromLua> Iterator for TableSequence<'_, V> {
     }
 }
 
-/// Whether its sequence has these values.
+/// Whether its sequence has these values. One that cannot be read or converted equals nothing.
 impl<T: IntoLua + Clone> PartialEq<[T]> for Table {
     fn eq(&self, other: &[T]) -> bool {
-        let others = other.iter().map(|value| value.clone().into_lua(&self.0.lua).ok());
-        self.sequence_values::<Value>().map(Result::ok).eq(others)
+        let mut values = self.sequence_values::<Value>();
+        let comes_next = |other: &T| match (values.next(), self.0.lua.convert::<Value>(other.clone())) {
+            (Some(Ok(value)), Ok(other)) => value == other,
+            _ => false,
+        };
+        other.iter().all(comes_next) && values.next().is_none()
     }
 }
 

@@ -123,6 +123,28 @@ fn ten_thousand_states_live_at_once() {
 }
 
 #[test]
+fn no_conversion_is_given_a_state_that_has_gone() {
+    #[derive(Clone)]
+    struct Curious;
+    impl FromLua for Curious {
+        fn from_lua(_: LuaValue, lua: &Lua) -> LuaResult<Curious> {
+            lua.globals().get::<bool>("x").map(|_| Curious)
+        }
+    }
+    impl IntoLua for Curious {
+        fn into_lua(self, lua: &Lua) -> LuaResult<LuaValue> {
+            Ok(LuaValue::Table(lua.globals()))
+        }
+    }
+    let lua = Lua::new();
+    let table = lua.create_table().unwrap();
+    drop(lua);
+    assert!(matches!(table.raw_pop::<Curious>(), Err(LuaError::StateDestroyed)));
+    assert!(matches!(table.raw_remove(Curious), Err(LuaError::StateDestroyed)));
+    assert!(table != [Curious]);
+}
+
+#[test]
 fn text_that_keeps_another_state_open_is_copied_safely() {
     struct Churn(Lua);
     impl Drop for Churn {

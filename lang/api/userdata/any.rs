@@ -168,7 +168,7 @@ impl UserDataMetatable {
             .0
             .pairs::<String, Value>()
             .filter(|pair| !matches!(pair, Ok((name, _)) if registry::allowed(name).is_err()));
-        pairs.map(|pair| pair.and_then(|(name, value)| Ok((name, self.0.0.lua.unpack(value)?))))
+        pairs.map(|pair| pair.and_then(|(name, value)| Ok((name, self.0.0.lua.convert(value)?))))
     }
 }
 
