@@ -209,3 +209,13 @@ fn a_scope_lends_and_takes_back() {
         Ok(())
     });
 }
+
+#[test]
+fn the_members_of_a_type_are_no_user_values() {
+    check(|lua| {
+        let source = "return select(2, debug.getupvalue(debug.getmetatable(...).__index, 1))";
+        let getters: LuaAnyUserData = lua.load(source).call(Point(1, 2))?;
+        assert!(matches!(getters.set_named_user_value("x", 1), Err(LuaError::UserDataTypeMismatch)));
+        Ok(())
+    });
+}

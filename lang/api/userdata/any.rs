@@ -138,8 +138,13 @@ impl AnyUserData {
         Ok(self.0.raw(session)?.as_userdata().expect("a handle keeps its type"))
     }
 
+    /// Only a host's userdata has them. The runtime's own may hide a table there that must not change.
     fn user_values(&self) -> Result<Table> {
-        self.0.lua.with(|session| Ok(Table(session.hold(self.raw(session)?.attachments(session.vm)))))
+        self.0.lua.with(|session| {
+            let userdata = self.raw(session)?;
+            cell_of(userdata.into()).ok_or(Error::UserDataTypeMismatch)?;
+            Ok(Table(session.hold(userdata.attachments(session.vm))))
+        })
     }
 }
 
