@@ -61,7 +61,7 @@ impl<'scope, 'env> Scope<'scope, 'env> {
         R: IntoLuaMulti,
     {
         let lent = body(move |session, all| apply(session, (all, 1), |arguments| function(session.lua, arguments)));
-        // SAFETY: it is dropped when the scope ends, and no call of it is under way then.
+        // SAFETY: it is dropped when the scope ends. No call of it is under way then, since none can yield.
         let lent = Rc::new(unsafe { std::mem::transmute::<Body<'_>, Body<'static>>(lent) });
         let weak = Rc::downgrade(&lent);
         self.at_end(|| drop(lent));
@@ -114,17 +114,17 @@ impl<'scope, 'env> Scope<'scope, 'env> {
         register: impl FnOnce(&mut UserDataRegistry<T>),
     ) -> Result<AnyUserData> {
         self.lua.with(|session| {
-            let (class, value) =
-                (UserDataRegistry::build(session, register)?, NonNull::from(Box::leak(Box::new(value))));
-            // SAFETY: the box is dropped after the loan, which is added later.
-            let (metatable, (cell, loan)) = unsafe {
+            let (registry, metatable) = (UserDataRegistry::of(register), session.table(0)?);
+            let class = registry.class(&metatable);
+            registry.fill(session, &metatable)?;
+            let value = NonNull::from(Box::leak(Box::new(value)));
+            // SAFETY: the box is dropped after the loan, which is added later. The scope holds the lock.
+            let (cell, loan) = unsafe {
                 self.at_end(move || drop(Box::from_raw(value.as_ptr())));
-                (class.metatable, HostCell::lent(class, value, true))
+                HostCell::lent(class, value, true)
             };
             self.at_end(|| drop(loan));
-            let userdata = session.userdata(cell, metatable, 0);
-            self.lua.state.roots.remove(metatable);
-            Ok(userdata)
+            Ok(session.userdata(cell, metatable.0.slot, 0))
         })
     }
 

@@ -211,6 +211,29 @@ fn a_scope_lends_and_takes_back() {
 }
 
 #[test]
+fn a_constant_field_may_be_of_its_own_type() {
+    struct Length(i64);
+    impl LuaUserData for Length {
+        fn add_fields<F: LuaUserDataFields<Self>>(fields: &mut F) {
+            fields.add_field("UNIT", Length(1));
+            fields.add_field_method_get("value", |_, this| Ok(this.0));
+        }
+    }
+    check(|lua| {
+        assert_eq!(lua.load("local it = ... return it.value + it.UNIT.UNIT.value").call::<i64>(Length(4))?, 5);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_registration_that_fails_leaves_the_one_before() {
+    let lua = Lua::new();
+    lua.register_userdata_type::<u8>(|registry| registry.add_field("bits", 8)).unwrap();
+    assert!(lua.register_userdata_type::<u8>(|registry| registry.add_meta_field("__gc", 1)).is_err());
+    assert_eq!(lua.create_any_userdata(0_u8).unwrap().get::<i64>("bits").unwrap(), 8);
+}
+
+#[test]
 fn the_members_of_a_type_are_no_user_values() {
     check(|lua| {
         let source = "return select(2, debug.getupvalue(debug.getmetatable(...).__index, 1))";

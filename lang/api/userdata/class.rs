@@ -36,6 +36,15 @@ impl<T> Class<T> {
     }
 }
 
+impl Classes {
+    fn replace(&self, type_id: TypeId, class: Option<Class<()>>) -> Option<Class<()>> {
+        let mut classes = self.0.borrow_mut();
+        let before = classes.remove(&type_id);
+        classes.extend(class.map(|class| (type_id, class)));
+        before
+    }
+}
+
 impl Session<'_> {
     /// The class of `T`, which is registered now if it has not been.
     #[inline]
@@ -44,9 +53,22 @@ impl Session<'_> {
         known.map_or_else(|| self.register_class(register), Ok)
     }
 
+    /// The class is known while its fields are made, since one of them may be a `T`.
     fn register_class<T: 'static>(self, register: impl FnOnce(&mut UserDataRegistry<T>)) -> Result<Class<T>> {
-        let class = Class { type_id: Some(TypeId::of::<T>()), ..UserDataRegistry::build(self, register)? };
-        self.lua.state.classes.0.borrow_mut().insert(TypeId::of::<T>(), class.cast());
+        /// Leaves the type with this class, which after an error or a panic is the one before.
+        struct Entry<'a>(&'a Classes, TypeId, Option<Class<()>>);
+        impl Drop for Entry<'_> {
+            fn drop(&mut self) {
+                self.0.replace(self.1, self.2.take());
+            }
+        }
+        let (state, type_id) = (&*self.lua.state, TypeId::of::<T>());
+        let (registry, metatable) = (UserDataRegistry::of(register), self.table(0)?);
+        let mut class = Class { type_id: Some(type_id), ..registry.class(&metatable) };
+        let mut entry = Entry(&state.classes, type_id, state.classes.replace(type_id, Some(class.cast())));
+        registry.fill(self, &metatable)?;
+        class.metatable = state.roots.add(metatable.0.raw(self)?);
+        entry.2 = Some(class.cast());
         Ok(class)
     }
 

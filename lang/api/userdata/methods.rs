@@ -82,7 +82,6 @@ fn bad_self(cause: Error) -> Error {
 }
 
 impl<T> UserDataRegistry<T> {
-    /// The arguments start at this position.
     fn method<A: FromLuaMulti, R: IntoLuaMulti>(
         &mut self,
         (place, name): (Place, impl Into<String>),
@@ -95,7 +94,7 @@ impl<T> UserDataRegistry<T> {
         });
     }
 
-    /// A setter is given the key before its value.
+    /// The arguments start at position `FIRST`. A setter is given the key before its value.
     fn method_mut<A: FromLuaMulti, R: IntoLuaMulti, const FIRST: usize>(
         &mut self,
         (place, name): (Place, impl Into<String>),

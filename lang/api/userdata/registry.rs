@@ -68,18 +68,26 @@ impl<T> UserDataRegistry<T> {
         self.members.push((place, name, Member::Value(Box::new(make))));
     }
 
-    /// The metatable gets a slot, which keeps it until the caller removes that.
-    pub(in crate::api) fn build(session: Session, register: impl FnOnce(&mut Self)) -> Result<Class<T>> {
+    pub(in crate::api) fn of(register: impl FnOnce(&mut Self)) -> Self {
         let mut registry = UserDataRegistry { key: Key::new(), trace: None, members: Vec::new() };
         register(&mut registry);
-        let metatable = metatable(session, &short_name::<T>(), registry.members)?;
-        Ok(Class::new(registry.key, registry.trace, session.lua.state.roots.add(metatable.0.raw(session)?)))
+        registry
+    }
+
+    /// It is valid for as long as that handle lives.
+    pub(in crate::api) fn class(&self, metatable: &Table) -> Class<T> {
+        Class::new(self.key, self.trace, metatable.0.slot)
+    }
+
+    /// Makes the members, and puts them into an empty metatable.
+    pub(in crate::api) fn fill(self, session: Session, metatable: &Table) -> Result<()> {
+        fill(session, metatable, &short_name::<T>(), self.members)
     }
 }
 
-fn metatable(session: Session, type_name: &str, members: Vec<(Place, String, Member)>) -> Result<Table> {
+fn fill(session: Session, metatable: &Table, type_name: &str, members: Vec<(Place, String, Member)>) -> Result<()> {
     let (vm, table) = (session.vm, || session.table(0));
-    let tables = [table()?, table()?, table()?, table()?];
+    let tables = [metatable.clone(), table()?, table()?, table()?];
     let [metatable, methods, getters, setters] = &tables;
     metatable.raw(session)?.make_singleton(vm);
     methods.raw(session)?.make_singleton(vm);
@@ -95,7 +103,7 @@ fn metatable(session: Session, type_name: &str, members: Vec<(Place, String, Mem
         tables[place as usize].raw(session)?.set_named(vm, name, value);
     }
     members::install(vm, metatable.raw(session)?, methods.raw(session)?, getters.raw(session)?, setters.raw(session)?);
-    Ok(metatable.clone())
+    Ok(())
 }
 
 #[cold]
