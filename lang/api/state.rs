@@ -20,7 +20,7 @@ use std::{
     cell::{Cell, RefCell},
 };
 
-/// But for the first two fields, it is used only under the lock.
+/// But for the first two fields and [`Roots::released`], it is used only under the lock.
 pub struct State {
     pub lock: Lock,
     pub owners: Count,
@@ -39,6 +39,9 @@ pub struct State {
     pub calls: super::running::Calls,
     #[cfg(feature = "async")]
     pub tasks: super::asynchronous::Tasks,
+    /// How many userdata serde is reading, one inside the other.
+    #[cfg(feature = "serde")]
+    pub substitutions: Cell<usize>,
     /// The host's values that the collector has let go of. Their destructors may do anything, so they wait for it to end.
     discarded: RefCell<Vec<Box<dyn Any>>>,
 }
@@ -88,6 +91,8 @@ impl State {
             calls: super::running::Calls::new(vm),
             #[cfg(feature = "async")]
             tasks: Default::default(),
+            #[cfg(feature = "serde")]
+            substitutions: Cell::new(0),
             discarded: RefCell::default(),
         }
     }

@@ -98,3 +98,23 @@ fn nothing_can_be_nil_in_place_of_null() {
     assert!(!table.contains_key("name").unwrap() && table.get::<LuaTable>("empty").unwrap().metatable().is_none());
     assert_eq!(lua.to_value(&None::<u8>).unwrap(), lua.null());
 }
+
+#[test]
+fn a_cycle_through_a_userdata_is_refused() {
+    let lua = Lua::new();
+    let table = lua.create_table().unwrap();
+    let userdata = lua.create_ser_any_userdata(table.clone()).unwrap();
+    table.set("me", &userdata).unwrap();
+    assert!(serde_json::to_string(&userdata).unwrap_err().to_string().ends_with("nested too deeply"));
+    assert!(message(lua.from_value::<serde_json::Value>(lua.pack(&table).unwrap())).ends_with("nested too deeply"));
+    table.set("me", 1).unwrap();
+    assert_eq!(serde_json::to_string(&userdata).unwrap(), r#"{"me":1}"#);
+}
+
+#[test]
+fn a_whole_float_is_its_own_integer_or_an_error() {
+    let lua = Lua::new();
+    assert!(message(lua.from_value::<i64>(LuaValue::Number(-1e19))).ends_with("expected i64"));
+    assert_eq!(lua.from_value::<i64>(LuaValue::Number(i64::MIN as f64)).unwrap(), i64::MIN);
+    assert_eq!(lua.from_value::<u64>(LuaValue::Number(1e19)).unwrap(), 10_u64.pow(19));
+}

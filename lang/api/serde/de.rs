@@ -79,7 +79,7 @@ macro_rules! integers {
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
             match *self.value {
                 Value::Integer(integer) => visitor.visit_i64(integer),
-                Value::Number(float) if float.fract() == 0.0 && float.abs() < u64::MAX as f64 => {
+                Value::Number(float) if float.fract() == 0.0 && (i64::MIN as f64..u64::MAX as f64).contains(&float) => {
                     if float < 0.0 { visitor.visit_i64(float as i64) } else { visitor.visit_u64(float as u64) }
                 }
                 _ => self.deserialize_any(visitor),

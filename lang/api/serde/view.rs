@@ -1,12 +1,13 @@
 //! A Lua value as serde's data model sees it. Both reading a Rust type and writing another format go through this.
 
-use super::{DeserializeOptions, array_metatable};
+use super::{DEEPEST, DeserializeOptions, array_metatable};
 use crate::api::prelude::*;
 use serde::{
     Serialize,
     ser::{Error as _, SerializeMap, SerializeSeq},
 };
 use std::{
+    cell::Cell,
     ffi::c_void,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
 };
@@ -40,11 +41,7 @@ impl Place<'_> {
         if self.is_inside(address) {
             return Err(Error::DeserializeError("a table is inside itself".into()));
         }
-        let left = self
-            .options
-            .recursion_limit
-            .checked_sub(1)
-            .ok_or_else(|| Error::DeserializeError("nested too deeply".into()))?;
+        let left = self.options.recursion_limit.checked_sub(1).ok_or_else(too_deep)?;
         Ok(Place { options: self.options.recursion_limit(left), table: address, outer: Some(self) })
     }
 
@@ -168,10 +165,27 @@ pub fn descending<R>(value: &Value, work: impl FnOnce() -> R) -> R {
 }
 
 /// What a userdata is to serde, or else the error for a value that it has no form for.
+///
+/// Its value may hold handles, whose reading starts again at no depth. So these nest only so deep.
 pub fn substitute(value: &Value) -> Result<Value> {
+    /// Puts the count back, also if a panic comes through.
+    struct Outer<'a>(&'a Cell<usize>, usize);
+    impl Drop for Outer<'_> {
+        fn drop(&mut self) {
+            self.0.set(self.1);
+        }
+    }
     let unsupported = || Error::DeserializeError(format!("a {} has no form in serde's data model", value.type_name()));
     let userdata = value.as_userdata().ok_or_else(unsupported)?;
-    userdata.with_cell(|cell| cell.serialize.ok_or_else(unsupported)?(cell, &userdata.0.lua))
+    userdata.with_cell(|cell| {
+        let (lua, count) = (&userdata.0.lua, &userdata.0.lua.state.substitutions);
+        let outer = Outer(count, count.replace(count.get() + 1));
+        if outer.1 < DEEPEST { cell.serialize.ok_or_else(unsupported)?(cell, lua) } else { Err(too_deep()) }
+    })
+}
+
+fn too_deep() -> Error {
+    Error::DeserializeError("nested too deeply".into())
 }
 
 macro_rules! options {
