@@ -104,7 +104,7 @@ impl Lua {
 
     /// Makes a full collection, and runs the finalizers and destructors that are due.
     pub fn gc_collect(&self) -> Result<()> {
-        self.with(|session| session.perform(|at| _ = at.collect(Collection::Full)))
+        self.with(|session| session.perform(At::collect_on_demand))
     }
 
     /// Makes a small collection, or after enough of them a full one. Says whether it was a full one.

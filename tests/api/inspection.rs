@@ -98,3 +98,13 @@ fn the_collector_is_under_the_hosts_control() {
         ("incremental".into(), 400)
     );
 }
+
+#[test]
+fn the_hosts_collection_frees_as_much_as_that_of_collectgarbage() {
+    check(|lua| {
+        lua.load("weak = setmetatable({}, { __mode = 'v' }) weak[('x'):rep(1 << 20)] = {}").exec()?;
+        lua.gc_collect()?;
+        assert!(lua.load("collectgarbage 'count'").eval::<f64>()? < 1024.0);
+        Ok(())
+    });
+}

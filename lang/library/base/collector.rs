@@ -1,6 +1,6 @@
 //! `collectgarbage`. There is one collector, so the mode and the step multiplier are only remembered.
 
-use crate::{heap::Collection, library::prelude::*, nodes::native};
+use crate::{heap::Collection, library::prelude::*, nodes::native, runtime::At};
 
 /// The function's upvalue.
 const STEP_MULTIPLIER: usize = 0;
@@ -51,9 +51,7 @@ fn collect_garbage(call: Call) -> Outcome<Results> {
     let [first, second, _] = integers;
     Ok(Results::one(match action {
         Action::Collect => {
-            heap.pacing.is_demanded.set(true);
-            call.at().collect(Collection::Full);
-            heap.pacing.is_demanded.set(false);
+            call.at().collect_on_demand();
             call.vm.check_limits()?;
             Value::integer(0)
         }
@@ -80,6 +78,15 @@ fn collect_garbage(call: Call) -> Outcome<Results> {
             replace_mode(call, false)
         }
     }))
+}
+
+impl At {
+    /// A full collection that leaves nothing to the next, since whoever asks for it may count what is left.
+    pub fn collect_on_demand(self) {
+        self.vm.heap.pacing.is_demanded.set(true);
+        self.collect(Collection::Full);
+        self.vm.heap.pacing.is_demanded.set(false);
+    }
 }
 
 /// Says whether a cycle has ended. A step of no size is one of a kilobyte, so that enough of them end one.
