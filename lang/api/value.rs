@@ -1,7 +1,7 @@
 //! Any Lua value.
 
 use super::{prelude::*, raising};
-use crate::{runtime::Event, values::Tag};
+use crate::values::Tag;
 use std::{
     cell::RefCell,
     ffi::c_void,
@@ -151,12 +151,7 @@ impl Value {
         };
         a.lua.with(|session| {
             let (a, b) = (a.raw(session)?, b.raw(session)?);
-            let handler =
-                [a, b].map(|value| session.vm.metamethod(value, Event::Equal)).into_iter().find(|it| !it.is_nil());
-            match handler.filter(|_| !a.is_identical(b)) {
-                Some(handler) => Ok(session.run(|at| at.call(handler, &mut [a, b]))?.first.is_truthy()),
-                None => Ok(a.is_identical(b)),
-            }
+            session.run(|at| at.are_equal(a, b))
         })
     }
 

@@ -4,6 +4,7 @@ use super::{locals::Locals, pretty::name};
 use crate::{
     api::userdata::members_behind,
     heap::Gc,
+    library::{loaded, preloaded},
     runtime::{Event, Vm},
     syntax::spans::{self, Class},
     tables::Table,
@@ -127,11 +128,9 @@ impl Completion {
     /// Those that are loaded or preloaded, and those on `package.path` in the package that `start` names.
     fn modules(self, start: &str) -> Vec<String> {
         let field = |table: Value, name: &str| self.get(table, self.vm.string(name).into());
-        let registered =
-            ["_LOADED", "_PRELOAD"].into_iter().filter_map(|name| field(self.vm.registry().into(), name)?.as_table());
+        let registered = [loaded(self.vm), preloaded(self.vm)].into_iter();
         let keys = registered.flat_map(|table| table.get().entries()).filter_map(|(key, _)| key.as_string());
-        let path = field(self.vm.registry().into(), "_LOADED")
-            .and_then(|loaded| field(field(loaded, "package")?, "path")?.as_string());
+        let path = field(loaded(self.vm).into(), "package").and_then(|package| field(package, "path")?.as_string());
         let (path, package) =
             (path.map(Gc::lossy).unwrap_or_default(), &start[..start.rfind('.').map_or(0, |dot| dot + 1)]);
         let found = path.split(';').flat_map(|template| modules_along(template, package));

@@ -2,7 +2,7 @@
 
 use super::File;
 use crate::{
-    library::prelude::*,
+    library::{arguments::NOT_INTEGRAL, prelude::*},
     system::{Extent, Stream},
     text::{is_space, numeral},
 };
@@ -55,8 +55,7 @@ pub fn read_formats(
 impl Format {
     fn parse(call: Call, position: usize, format: Value) -> Outcome<Format> {
         if let Some(count) = format.as_number() {
-            let count =
-                count.to_integer().ok_or_else(|| call.refuse(position, "number has no integer representation"))?;
+            let count = count.to_integer().ok_or_else(|| call.refuse(position, NOT_INTEGRAL))?;
             return usize::try_from(count).map(Format::Bytes).map_err(|_| call.vm.out_of_memory());
         }
         let Some(text) = format.as_string().map(Gc::bytes) else {

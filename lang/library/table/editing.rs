@@ -8,7 +8,6 @@ use crate::{
         prelude::*,
     },
     nodes::tables::IndexWriter,
-    runtime::At,
     tables::{Border, Elements, Tags},
 };
 use std::cell::Cell;
@@ -181,18 +180,8 @@ fn move_range(call: Attempt) -> Outcome<Results> {
         if to.checked_add(count - 1).is_none() {
             return Err(call.bad_argument(4, "destination wrap around"));
         }
-        let overlaps = first < to && to <= last && at.fenced(|| are_equal(at, source.value, target.value))?;
+        let overlaps = first < to && to <= last && at.are_equal(source.value, target.value)?;
         source.copy(first, target, to, count, overlaps)?;
     }
     Ok(Results::one(target.value))
-}
-
-/// `a == b`.
-fn are_equal(at: At, a: Value, b: Value) -> Outcome<bool> {
-    let may_overload = a.tag() == b.tag() && (a.as_table().is_some() || a.as_userdata().is_some());
-    let handler = [a, b].map(|value| at.vm.metamethod(value, Event::Equal)).into_iter().find(|found| !found.is_nil());
-    match handler.filter(|_| may_overload && !a.raw_equals(b)) {
-        Some(handler) => Ok(at.call(handler, &mut [a, b])?.first.is_truthy()),
-        None => Ok(a.raw_equals(b)),
-    }
 }
