@@ -22,6 +22,7 @@ use profiler::{Profiler, Report};
 use std::{
     cell::Cell,
     io::{Write, stderr, stdout},
+    mem::ManuallyDrop,
     os::unix::ffi::OsStringExt,
     process::ExitCode,
     time::Duration,
@@ -57,9 +58,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run(invocation: Invocation) -> ! {
-    let owner = Settings { ignores_environment: invocation.ignores_environment, ..invocation.settings.clone() }
-        .open(StdLib::ALL);
-    let vm = owner.vm();
+    let settings = Settings { ignores_environment: invocation.ignores_environment, ..invocation.settings.clone() };
+    // Not even a panic frees it, since the profiler's signal may come until the process ends.
+    let vm = ManuallyDrop::new(settings.open(StdLib::ALL)).vm();
     vm.shutdown.farewell.set(Some(if invocation.shows_statistics { show_statistics } else { finish_profile }));
     if let Err(problem) = start_tools(vm, &invocation) {
         fail(&problem);

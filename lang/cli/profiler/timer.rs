@@ -94,7 +94,7 @@ pub fn skip(periods: u32) {
 }
 
 extern "C" fn tick(_: libc::c_int, _: *mut libc::siginfo_t, context: *mut libc::c_void) {
-    // SAFETY: the state outlives its timer, which clears the pointer. The kernel passes the interrupted context.
+    // SAFETY: the command never frees its state. The kernel passes the interrupted context.
     let (Some(vm), context) = (unsafe { (VM.load(SeqCst).as_ref(), &*context.cast::<libc::ucontext_t>()) }) else {
         return;
     };
