@@ -51,7 +51,8 @@ impl Lua {
             }
             let (work, lua) =
                 (function(session.lua.clone(), A::from_raws(arguments, Some(1), session)?), session.lua.alias());
-            session.lua.state.tasks.work.set(Some(Box::pin(async move { work.await?.into_lua_multi(&lua) })));
+            let work = async move { work.await.and_then(|results| lua.with(|_| results.into_lua_multi(&lua))) };
+            session.lua.state.tasks.work.set(Some(Box::pin(work)));
             Ok(Results::NONE)
         });
         self.with(|session| {
@@ -150,9 +151,12 @@ impl<R> AsyncThread<R> {
                 self.thread.switch(session, Coroutine::wake)
             }
         };
-        self.spent += started.map_or(Duration::ZERO, |started| started.elapsed());
         self.work = state.tasks.work.take();
-        MultiValue::from_results(results?, session)
+        let values = results.and_then(|results| MultiValue::from_results(results, session));
+        // The finalizers that the turn has brought due are part of its time.
+        let values = values.and_then(|values| session.tidy().map(|()| values));
+        self.spent += started.map_or(Duration::ZERO, |started| started.elapsed());
+        values
     }
 
     /// It is suspended or waits, or has stopped at an error.

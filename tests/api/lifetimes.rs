@@ -121,3 +121,45 @@ fn ten_thousand_states_live_at_once() {
     states.iter().enumerate().for_each(|(index, lua)| lua.load("n = ...").call::<()>(index).unwrap());
     assert_eq!(states.iter().map(|lua| lua.load("n").eval::<usize>().unwrap()).sum::<usize>(), 9_999 * 5_000);
 }
+
+#[test]
+fn no_conversion_is_given_a_state_that_has_gone() {
+    #[derive(Clone)]
+    struct Curious;
+    impl FromLua for Curious {
+        fn from_lua(_: LuaValue, lua: &Lua) -> LuaResult<Curious> {
+            lua.globals().get::<bool>("x").map(|_| Curious)
+        }
+    }
+    impl IntoLua for Curious {
+        fn into_lua(self, lua: &Lua) -> LuaResult<LuaValue> {
+            Ok(LuaValue::Table(lua.globals()))
+        }
+    }
+    let lua = Lua::new();
+    let table = lua.create_table().unwrap();
+    drop(lua);
+    assert!(matches!(table.raw_pop::<Curious>(), Err(LuaError::StateDestroyed)));
+    assert!(matches!(table.raw_remove(Curious), Err(LuaError::StateDestroyed)));
+    assert!(table != [Curious]);
+}
+
+#[test]
+fn text_that_keeps_another_state_open_is_copied_safely() {
+    struct Churn(Lua);
+    impl Drop for Churn {
+        fn drop(&mut self) {
+            self.0.gc_collect().unwrap();
+            (0..1000).for_each(|index| _ = self.0.create_string(format!("{index:9}")).unwrap());
+        }
+    }
+    check(|lua| {
+        let other = Lua::new();
+        other.set_app_data(Churn(lua.clone()));
+        let text = other.create_string("the right")?.to_str()?;
+        drop(other);
+        lua.globals().set("copy", text)?;
+        assert_eq!(lua.globals().get::<String>("copy")?, "the right");
+        Ok(())
+    });
+}
