@@ -66,16 +66,13 @@ fn memory_that_the_system_refuses_is_the_same_error() {
         "local t = {} for i = 1, math.huge do t[-i] = i end",
         "collectgarbage 'stop' local t while true do t = { t, 1, 2, 3, 4, 5, 6, 7, 8 } end",
         "local t while true do t = { t, ('x'):rep(1e4) } end",
+        "local t while true do local co = coroutine.wrap(coroutine.yield) co() t = { t, co } end",
     ] {
         let source = format!("print(pcall(function() {hog} end)) collectgarbage() print(#('y'):rep(1e6))");
         let limited =
             ["-c", r#"ulimit -v 400000 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_trufa"), "-E", "-e", &source];
         let output = Command::new("sh").args(limited).output().unwrap();
-        assert_eq!(
-            String::from_utf8_lossy(&output.stdout),
-            "false\tnot enough memory\n1000000\n",
-            "{hog}: {output:?}"
-        );
+        assert_eq!(String::from_utf8_lossy(&output.stdout), "false\tnot enough memory\n1000000\n", "{hog}: {output:?}");
     }
 }
 

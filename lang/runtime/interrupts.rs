@@ -106,6 +106,13 @@ impl At {
             | self.run_finalizers()
     }
 
+    /// A full collection that leaves nothing to the next, since whoever asks for it may count what is left.
+    pub fn collect_on_demand(self) {
+        self.vm.heap.pacing.is_demanded.set(true);
+        self.collect(Collection::Full);
+        self.vm.heap.pacing.is_demanded.set(false);
+    }
+
     /// Runs every finalizer, as the state closes. Objects that they mark for finalization are not finalized.
     pub fn finalize_all(self) {
         if !self.vm.shutdown.has_doomed_objects.replace(true) {

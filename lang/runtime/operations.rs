@@ -6,7 +6,7 @@ use super::{Arguments, At, Event, Outcome, Unwind};
 use crate::{
     heap::Gc,
     tables::{BadKey, Table},
-    values::Value,
+    values::{Tag, Value},
 };
 use smallvec::SmallVec;
 use std::cell::Cell;
@@ -145,6 +145,17 @@ impl At {
             (Some(a), Some(b), ..) => Ok(a.is_less(b)),
             (.., Some(a), Some(b)) => Ok(a.order(b) < 0),
             _ => Ok(self.operate(Event::Less, a, b)?.is_truthy()),
+        }
+    }
+
+    /// `a == b`, for a built-in function.
+    pub fn are_equal(self, a: Value, b: Value) -> Outcome<bool> {
+        let may_overload = a.tag() == b.tag() && matches!(a.tag(), Tag::Table | Tag::Userdata) && !a.raw_equals(b);
+        match self.handler(Event::Equal, a, b) {
+            handler if may_overload && !handler.is_nil() => {
+                Ok(self.call_fenced(handler, &mut [a, b])?.first.is_truthy())
+            }
+            _ => Ok(a.raw_equals(b)),
         }
     }
 

@@ -56,6 +56,7 @@ impl Function {
 impl Function {
     /// A closure whose cells are new, and hold these values.
     pub fn with_values(heap: &Heap, prototype: Gc<Prototype>, values: &[Value]) -> Gc<Function> {
+        assert!(values.len() >= prototype.captures.len(), "its tree reads a cell for each capture");
         let function = Function::new(heap, prototype, values.len());
         for (index, value) in values.iter().enumerate() {
             let cell = match prototype.captures.get(index) {

@@ -7,6 +7,7 @@ assert(first and last, "usage: generate.lua FIRST LAST")
 
 local SCENES = {
   "objects", "temporaries", "aliases", "recursion", "objects", "temporaries", "aliases", "texts", "mortals",
+  "unions", "unions",
 }
 
 io.write(assert(io.open(folder .. "prelude.lua")):read("a"))

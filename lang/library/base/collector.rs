@@ -1,6 +1,6 @@
 //! `collectgarbage`. There is one collector, so the mode and the step multiplier are only remembered.
 
-use crate::{heap::Collection, library::prelude::*, nodes::native, runtime::At};
+use crate::{heap::Collection, library::prelude::*, nodes::native};
 
 /// The function's upvalue.
 const STEP_MULTIPLIER: usize = 0;
@@ -78,15 +78,6 @@ fn collect_garbage(call: Call) -> Outcome<Results> {
             replace_mode(call, false)
         }
     }))
-}
-
-impl At {
-    /// A full collection that leaves nothing to the next, since whoever asks for it may count what is left.
-    pub fn collect_on_demand(self) {
-        self.vm.heap.pacing.is_demanded.set(true);
-        self.collect(Collection::Full);
-        self.vm.heap.pacing.is_demanded.set(false);
-    }
 }
 
 /// Says whether a cycle has ended. A step of no size is one of a kilobyte, so that enough of them end one.

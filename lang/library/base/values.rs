@@ -113,15 +113,3 @@ impl At {
         }
     }
 }
-
-impl At {
-    /// `a == b`, for a built-in function.
-    pub fn are_equal(self, a: Value, b: Value) -> Outcome<bool> {
-        let may_overload = a.tag() == b.tag() && matches!(a.tag(), Tag::Table | Tag::Userdata);
-        let handler = [a, b].map(|value| self.vm.metamethod(value, Event::Equal)).into_iter().find(|it| !it.is_nil());
-        match handler.filter(|_| may_overload && !a.raw_equals(b)) {
-            Some(handler) => Ok(self.call_fenced(handler, &mut [a, b])?.first.is_truthy()),
-            None => Ok(a.raw_equals(b)),
-        }
-    }
-}

@@ -11,6 +11,9 @@ pub const HEADROOM_BYTES: usize = 256 << 10;
 /// has twice as much, so what is counted stays near what is touched.
 const SMALLEST_SHARE: usize = 8 << 10;
 const SEGMENTS_PER_SLAB: usize = 32;
+const SLAB_BYTES: usize = SEGMENTS_PER_SLAB * SEGMENT_BYTES;
+/// A slab is taken only if the system has this much more, since other allocations cannot bear a refusal.
+const SPARED_BYTES: usize = 32 << 20;
 /// So many idle segments keep their pages when the pool is trimmed.
 const WARM_SEGMENTS: usize = 16;
 /// Linux 6.13 can guard a page without splitting its mapping. On older kernels the headroom alone protects.
@@ -107,12 +110,12 @@ impl Stacks {
             let (protection, flags) =
                 (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON | libc::MAP_NORESERVE);
             // SAFETY: a new anonymous mapping disturbs nothing.
-            let slab = unsafe {
-                libc::mmap(std::ptr::null_mut(), SEGMENTS_PER_SLAB * SEGMENT_BYTES, protection, flags, -1, 0)
-            };
+            let slab = unsafe { libc::mmap(std::ptr::null_mut(), SLAB_BYTES + SPARED_BYTES, protection, flags, -1, 0) };
             slabs.push((slab != libc::MAP_FAILED).then_some(slab as usize)?);
+            // SAFETY: it is the end of that mapping.
+            unsafe { libc::munmap(slab.byte_add(SLAB_BYTES), SPARED_BYTES) };
             #[cfg(target_os = "linux")]
-            advise(slab as usize, SEGMENTS_PER_SLAB * SEGMENT_BYTES, libc::MADV_NOHUGEPAGE);
+            advise(slab as usize, SLAB_BYTES, libc::MADV_NOHUGEPAGE);
             self.uncut.set(SEGMENTS_PER_SLAB);
         }
         self.uncut.update(|left| left - 1);
@@ -146,7 +149,7 @@ impl Drop for Stacks {
     fn drop(&mut self) {
         for slab in self.slabs.get_mut() {
             // SAFETY: `cut` mapped it, and the runtime outlives whatever runs on its stacks.
-            unsafe { libc::munmap(*slab as *mut _, SEGMENTS_PER_SLAB * SEGMENT_BYTES) };
+            unsafe { libc::munmap(*slab as *mut _, SLAB_BYTES) };
         }
     }
 }
