@@ -20,7 +20,7 @@ pub use ordinals::find;
 use crate::{
     heap::Gc,
     nodes::{
-        calls::FunctionRoot,
+        calls::{FunctionRoot, LastReturn},
         variables::{Captured, Enclose, Home},
     },
     runtime::{Event, Guard, Name, NameKind, Role, Site, Vm},
@@ -80,11 +80,13 @@ pub fn complete(vm: &'static Vm, prototype: &Prototype, source: &ast::Function) 
 
     let captured = source.parameters.iter().filter_map(|parameter| translator.declare(*parameter)).collect();
     let (site, exit) = (translator.site(source.first_line), translator.site(source.body.end_line));
-    let (body, end) = (translator.function_body(&source.body), translator.step_site(source.body.end_line));
+    let (mut body, end) = (translator.function_body(&source.body), translator.step_site(source.body.end_line));
     let start = Site { line: translator.definition.lines.borrow()[0], ..site };
     let parameters = source.parameters.iter().map(|_| Default::default()).collect();
     let (is_vararg, too_few_arguments) = (source.is_vararg, Default::default());
-    let root = Box::new(FunctionRoot { parameters, is_vararg, captured, too_few_arguments, body, start, end, exit });
+    let result = body.take_last().map(|(site, statement)| LastReturn(site, statement));
+    let root =
+        Box::new(FunctionRoot { parameters, is_vararg, captured, too_few_arguments, body, result, start, end, exit });
     vm.heap.barrier(Gc::of(prototype).header());
     if vm.halt().is_none() {
         prototype.install(vm, root, translator.slots as usize + Site::SPARE_SLOTS, translator.nodes);

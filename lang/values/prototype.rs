@@ -171,7 +171,7 @@ impl Prototype {
     }
 
     /// The translator numbers the slots as it builds the tree, and `slots` is the most that it has handed out.
-    pub fn install(&self, vm: &Vm, root: Box<dyn Root<Lua>>, slots: usize, nodes: usize) {
+    pub fn install(&self, vm: &Vm, root: Box<impl Root<Lua> + 'static>, slots: usize, nodes: usize) {
         assert!(self.is_dormant.replace(false), "a function is translated once");
         // SAFETY: as in `target`.
         unsafe { self.target.replace_root(root, slots, nodes) };

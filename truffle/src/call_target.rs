@@ -9,6 +9,7 @@ use crate::{
 };
 use std::{
     cell::{Cell, OnceCell},
+    marker::PhantomData,
     mem::MaybeUninit,
 };
 use trufa_pe::{Bailout, Final, Listings, Native, boundary, function, graph, weigh};
@@ -45,6 +46,31 @@ pub struct DirectCall {
     calls: Counter,
 }
 
+/// How the interpreter's entry reaches the root.
+trait Dispatch<L: Language>: 'static {
+    /// # Safety
+    /// The root has the type that this stands for, if any.
+    unsafe fn execute(target: &CallTarget<L>, frame: Frame<L>) -> Packed<L>;
+}
+
+struct Virtually;
+struct Directly<R>(PhantomData<R>);
+
+impl<L: Language> Dispatch<L> for Virtually {
+    #[inline(always)]
+    unsafe fn execute(target: &CallTarget<L>, frame: Frame<L>) -> Packed<L> {
+        target.root().execute(frame).pack()
+    }
+}
+
+impl<L: Language, R: Root<L> + 'static> Dispatch<L> for Directly<R> {
+    #[inline(always)]
+    unsafe fn execute(target: &CallTarget<L>, frame: Frame<L>) -> Packed<L> {
+        // SAFETY: as the caller promises.
+        unsafe { &*(&raw const **target.root()).cast::<R>() }.execute(frame).pack()
+    }
+}
+
 impl<L: Language> CallTarget<L> {
     /// `nodes` is the size of the tree. A target without one is native code, which is neither compiled nor inlined.
     /// `site` names the target in traces.
@@ -62,7 +88,7 @@ impl<L: Language> CallTarget<L> {
         site: &'static L::Site,
     ) -> Self {
         let (unit, (work, calls, failures, later_root, awaits_tree)) =
-            (Unit::new(&runtime.journal, Self::interpreter(slots), EAGER_THRESHOLDS), Default::default());
+            (Unit::new(&runtime.journal, Self::interpreter::<Virtually>(slots), EAGER_THRESHOLDS), Default::default());
         let (slots, nodes) = (Final::new(slots), Cell::new(nodes));
         let target = CallTarget {
             unit,
@@ -89,26 +115,26 @@ impl<L: Language> CallTarget<L> {
         self
     }
 
-    /// Puts a tree in the place of the stand-in.
+    /// Puts a tree in the place of the stand-in. The interpreter's entry is specialized for its type.
     ///
     /// # Safety
     /// As for [`CallTarget::new`].
-    pub unsafe fn replace_root(&self, root: Box<dyn Root<L>>, slots: usize, nodes: usize) {
+    pub unsafe fn replace_root<R: Root<L> + 'static>(&self, root: Box<R>, slots: usize, nodes: usize) {
         assert!(self.awaits_tree.take(), "only a stand-in is sure not to have been decoded");
         self.nodes.set(Some(nodes));
         self.later_root.get_or_init(|| root);
         self.slots.set(slots);
         [&self.work, &self.calls].into_iter().for_each(Counter::reset);
-        self.unit.restart(&self.runtime.journal, Self::interpreter(slots));
+        self.unit.restart(&self.runtime.journal, Self::interpreter::<Directly<R>>(slots));
         self.check_size();
     }
 
-    fn interpreter(slots: usize) -> Native {
+    fn interpreter<D: Dispatch<L>>(slots: usize) -> Native {
         let function = match slots {
-            ..=8 => function!(Self::interpret::<8>),
-            9..=16 => function!(Self::interpret::<16>),
-            17..=40 => function!(Self::interpret::<40>),
-            _ => function!(Self::interpret::<MOST_STACK_SLOTS>),
+            ..=8 => function!(Self::interpret::<D, 8>),
+            9..=16 => function!(Self::interpret::<D, 16>),
+            17..=40 => function!(Self::interpret::<D, 40>),
+            _ => function!(Self::interpret::<D, MOST_STACK_SLOTS>),
         };
         function.native()
     }
@@ -245,10 +271,15 @@ impl<L: Language> CallTarget<L> {
         arguments: Arguments<L>,
         frame: Frame<L>,
     ) -> L::Exit {
+        self.begin(caller, callee, arguments, frame);
+        self.root().execute(frame)
+    }
+
+    #[inline(always)]
+    fn begin(&self, caller: Activation<L>, callee: L::Callee, arguments: Arguments<L>, frame: Frame<L>) {
         self.calls.add(1);
         frame.fill(self.context, caller, callee, arguments);
         frame.mark(self.site);
-        self.root().execute(frame)
     }
 
     /// Counts a call, unless the slow way in must be taken first.
@@ -264,7 +295,7 @@ impl<L: Language> CallTarget<L> {
     /// The entry until there is code. The frame is on the native stack if `N` slots are enough.
     #[boundary(runs_guest)]
     #[inline(always)]
-    fn interpret<const N: usize>(
+    fn interpret<D: Dispatch<L>, const N: usize>(
         &self,
         caller: Activation<L>,
         callee: L::Callee,
@@ -277,7 +308,10 @@ impl<L: Language> CallTarget<L> {
             return self.run_in_new_frame(&self.unit.entrance, caller, callee, arguments).pack();
         }
         let mut storage = MaybeUninit::<Storage<L, N>>::uninit();
-        self.run(&self.unit.entrance, caller, callee, arguments, Frame::within(&mut storage)).pack()
+        let frame = Frame::within(&mut storage);
+        self.begin(caller, callee, arguments, frame);
+        // SAFETY: the entry is replaced along with the root.
+        unsafe { D::execute(self, frame) }
     }
 
     /// The root of the target's compilation.

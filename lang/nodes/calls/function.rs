@@ -1,5 +1,6 @@
 //! The root of a Lua function.
 
+use super::ReturnOne;
 use crate::{
     nodes::{control::Block, prelude::*, variables::Enclose},
     runtime::{Exit, Lua},
@@ -15,6 +16,8 @@ pub struct FunctionRoot {
     pub captured: Box<[Enclose]>,
     pub too_few_arguments: BranchProfile,
     pub body: Block,
+    /// The commonest last statement is held apart, which spares the interpreter a call.
+    pub result: Option<LastReturn>,
     /// Where hooks see the call.
     pub start: Site,
     /// Where they see the last line and the return, if the body runs to its end.
@@ -22,6 +25,9 @@ pub struct FunctionRoot {
     /// Where they see a return that has had variables to close.
     pub exit: Site,
 }
+
+#[derive(Debug)]
+pub struct LastReturn(pub Site, pub ReturnOne);
 
 #[graph]
 impl FunctionRoot {
@@ -51,7 +57,14 @@ impl FunctionRoot {
     fn run(&self, frame: Frame) -> Outcome<Exit> {
         self.take_arguments(frame);
         self.start.enter(frame)?;
-        let results = match self.body.run(frame)? {
+        let flow = match (self.body.run(frame)?, self.result.as_ref()) {
+            (Flow::Next, Some(last)) => {
+                last.0.step(frame)?;
+                last.1.execute(frame)?
+            }
+            (flow, _) => flow,
+        };
+        let results = match flow {
             Flow::Return(results) => self.exit.leave(frame, results)?,
             Flow::Returned(results) => results,
             Flow::TailCall(call) => return Ok(Exit::TailCall(call)),

@@ -13,7 +13,7 @@ mod varargs;
 pub use builtin::{Blueprint, Builtin, Call, NativeFunction, intrinsic, native};
 pub use call::{Callable, Invocation, TailCall};
 pub use call_site::CallSite;
-pub use function::FunctionRoot;
+pub use function::{FunctionRoot, LastReturn};
 pub use list::{Evaluated, List, spread};
 pub use metamethod::Metamethod;
 pub use returns::{Departure, Return, ReturnOne};

@@ -29,6 +29,17 @@ impl Step {
     }
 }
 
+impl Block {
+    /// Takes off its last statement if that is an `S`, unless slots of the block's own end there.
+    pub fn take_last<S: Statement>(&mut self) -> Option<(Site, S)> {
+        let is_it = |step: &mut Step| step.other.as_deref().is_some_and(|last| (last as &dyn Any).is::<S>());
+        let mut steps = std::mem::take(&mut self.steps).into_vec();
+        let last = steps.pop_if(|step| self.first.is_none() && is_it(step));
+        self.steps = steps.into();
+        last.and_then(|Step { site, other, .. }| Some((site, *(other? as Box<dyn Any>).downcast().ok()?)))
+    }
+}
+
 #[graph]
 impl Block {
     #[explode]
