@@ -71,11 +71,7 @@ fn memory_that_the_system_refuses_is_the_same_error() {
         let limited =
             ["-c", r#"ulimit -v 400000 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_trufa"), "-E", "-e", &source];
         let output = Command::new("sh").args(limited).output().unwrap();
-        assert_eq!(
-            String::from_utf8_lossy(&output.stdout),
-            "false\tnot enough memory\n1000000\n",
-            "{hog}: {output:?}"
-        );
+        assert_eq!(String::from_utf8_lossy(&output.stdout), "false\tnot enough memory\n1000000\n", "{hog}: {output:?}");
     }
 }
 

@@ -4,14 +4,12 @@ use super::{Dump, Halt, Vm, dump::DAMAGED};
 use crate::{
     heap::{Gc, LARGEST_CELL},
     syntax, translate,
-    values::{Function, NODE_BYTES_PER_TOKEN, Origin, SYNTAX_BYTES_PER_TOKEN, Value},
+    values::{Function, NODE_BYTES_PER_TOKEN, Origin, Value},
 };
 use std::rc::Rc;
 
 /// The reference's `LUA_IDSIZE`, less its terminator.
 const LONGEST_SHORT_NAME: usize = 59;
-
-const BYTES_PER_TOKEN: usize = SYNTAX_BYTES_PER_TOKEN + NODE_BYTES_PER_TOKEN;
 
 /// Why a chunk did not load, as `load` reports it.
 #[derive(Debug)]
@@ -43,7 +41,7 @@ impl Vm {
         }
         let origin = Origin::new(name, text, false);
         let prototype = self.runtime.on_large_stack(|| match self.parse(text) {
-            Ok(main) => Ok(translate::detached(self, &origin, &Rc::new(main), 0)),
+            Ok(main) => Ok(translate::detached(self, &origin, &main, 0)),
             Err(error) if error.message.is_empty() => Err(LoadError(Halt::MemoryLimit.message().into())),
             Err(error) => Err(self.reject(&origin, error)),
         })?;
@@ -57,16 +55,17 @@ impl Vm {
         LoadError(message)
     }
 
-    fn parse(&self, text: &[u8]) -> Result<syntax::ast::Function, syntax::SyntaxError> {
-        syntax::parse(text, |tokens| self.check_limits().is_ok() && self.heap.has_room(tokens * BYTES_PER_TOKEN))
+    fn parse(&self, text: &[u8]) -> Result<syntax::ast::Tree, syntax::SyntaxError> {
+        syntax::parse(text, |syntax::Progress { tokens, bytes }| {
+            self.check_limits().is_ok() && self.heap.has_room(bytes + tokens * NODE_BYTES_PER_TOKEN)
+        })
     }
 
     fn load_dump(&'static self, chunk: &[u8], environment: Value) -> Result<Gc<Function>, &'static str> {
         let Dump { is_stripped, ordinal, name, text } = Dump::read(chunk)?;
         let prototype = self.runtime.on_large_stack(|| {
-            let main = Rc::new(self.parse(text).ok()?);
-            let source = translate::find(&main, ordinal)?;
-            Some(translate::detached(self, &Origin::new(name, text, is_stripped), source, ordinal))
+            let source = self.parse(text).ok()?.select(|main| translate::find(main, ordinal))?;
+            Some(translate::detached(self, &Origin::new(name, text, is_stripped), &source, ordinal))
         });
         let prototype = prototype.ok_or(DAMAGED)?;
         let upvalues = std::iter::once(environment).chain(std::iter::repeat(Value::NIL));

@@ -85,9 +85,9 @@ impl Prototype {
     /// Translates it, if it is dormant.
     pub fn wake(&self, vm: &'static Vm) {
         if self.is_dormant.get()
-            && let Some(Recipe::Lua(source)) = { self.recipe.borrow().clone() }
+            && let Some(Recipe::Lua(syntax)) = { self.recipe.borrow().clone() }
         {
-            vm.runtime.on_large_stack(move || translate::complete(vm, self, source.get()));
+            vm.runtime.on_large_stack(move || translate::complete(vm, self, &syntax));
         }
     }
 }

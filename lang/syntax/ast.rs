@@ -1,25 +1,26 @@
 //! The resolved syntax tree.
 //!
 //! The tree is only as deep as the source is nested, which the parser limits, so a consumer may recurse on it. Whatever
-//! can be long without being nested (operator runs, suffixes, `elseif` arms, statements, fields) is a `Vec`.
+//! can be long without being nested (operator runs, suffixes, `elseif` arms, statements, fields) is a [`List`].
 //!
 //! Unless it says otherwise, a `line` is the one that PUC Lua reports for an error or a line hook at that operation.
 //! That is not always where the operation's text starts.
 
-use smallvec::SmallVec;
 use std::rc::Rc;
+
+pub use super::arena::{Arena, Atom, Boxed, List, Tree};
 
 /// A source line, counted from 1.
 pub type Line = u32;
 
-/// A name or the contents of a string literal. Equal texts in one chunk share their allocation.
+/// The bytes of an [`Atom`], as nodes keep them. Equal texts in one chunk share their allocation.
 pub type Text = Rc<[u8]>;
 
 /// A function's body and everything it declares.
 #[derive(Debug, Default)]
-pub struct Function {
+pub struct Function<'a> {
     /// The named parameters, `self` included. They are the first entries of `locals`.
-    pub parameters: Vec<LocalId>,
+    pub parameters: List<'a, LocalId>,
     /// Whether the parameter list ends in `...`.
     pub is_vararg: bool,
     /// `linedefined`, which is 0 for the main chunk.
@@ -27,17 +28,17 @@ pub struct Function {
     /// `lastlinedefined`, which is 0 for the main chunk. The implicit `return` is on `body.end_line`.
     pub last_line: Line,
     /// Every local variable, in order of declaration. The hidden state of `for` loops is not listed.
-    pub locals: Vec<Local>,
+    pub locals: List<'a, Local<'a>>,
     /// The variables of enclosing functions that this one or an inner one uses, in order of first use.
-    pub upvalues: Vec<Upvalue>,
+    pub upvalues: List<'a, Upvalue<'a>>,
     /// Every label, in source order.
-    pub labels: Vec<Label>,
+    pub labels: List<'a, Label<'a>>,
     /// The functions written directly inside this one, in source order.
-    pub functions: Vec<Rc<Function>>,
+    pub functions: List<'a, Boxed<'a, Function<'a>>>,
     /// The statements.
-    pub body: Block,
-    /// For a function directly inside a chunk, the names of the fields that it and its inner ones are the first to read.
-    pub field_names: Vec<Text>,
+    pub body: Block<'a>,
+    /// For a function directly inside a chunk, the field names that it and its inner ones are the first to read.
+    pub field_names: List<'a, Atom<'a>>,
     /// How many tokens it has, those of inner functions included.
     pub tokens: usize,
 }
@@ -76,9 +77,9 @@ typed_index! {
 
 /// A local variable or a parameter.
 #[derive(Debug)]
-pub struct Local {
+pub struct Local<'a> {
     /// The name as written.
-    pub name: Text,
+    pub name: Atom<'a>,
     /// The attribute as written.
     pub attribute: Attribute,
     /// Whether an inner function uses it.
@@ -100,9 +101,9 @@ pub enum Attribute {
 
 /// A variable of an enclosing function.
 #[derive(Debug)]
-pub struct Upvalue {
+pub struct Upvalue<'a> {
     /// The variable's name.
-    pub name: Text,
+    pub name: Atom<'a>,
     /// Where the directly enclosing function finds it. The main chunk's `_ENV` says `Local(0)`, which means nothing.
     pub source: Variable,
     /// Whether any assignment anywhere in the chunk has the variable as a target.
@@ -120,9 +121,9 @@ pub enum Variable {
 
 /// A `::label::`.
 #[derive(Debug)]
-pub struct Label {
+pub struct Label<'a> {
     /// The name as written.
-    pub name: Text,
+    pub name: Atom<'a>,
     /// Whether any `goto` jumps to it.
     pub targeted: bool,
     /// Whether a `goto` that comes after it jumps to it, which makes it the head of a loop.
@@ -131,9 +132,9 @@ pub struct Label {
 
 /// A sequence of statements, and the scope of the locals they declare.
 #[derive(Debug, Default)]
-pub struct Block {
+pub struct Block<'a> {
     /// The statements. Empty ones, and declarations of nothing but a replaced constant, are left out.
-    pub statements: Vec<Statement>,
+    pub statements: List<'a, Statement<'a>>,
     /// The line of the last token before the closing keyword: there the block's variables are closed and a `while`
     /// loop jumps back.
     pub last_line: Line,
@@ -143,38 +144,38 @@ pub struct Block {
 
 /// A statement and where it starts.
 #[derive(Debug)]
-pub struct Statement {
+pub struct Statement<'a> {
     /// The line of its first token.
     pub line: Line,
     /// What it does.
-    pub kind: StatementKind,
+    pub kind: StatementKind<'a>,
 }
 
 /// The forms of a statement.
 #[derive(Debug)]
-pub enum StatementKind {
+pub enum StatementKind<'a> {
     /// `local a, b = values`. `values` is empty when there is no `=`.
-    Local { locals: Vec<LocalId>, values: Vec<Expression> },
+    Local { locals: List<'a, LocalId>, values: List<'a, Expression<'a>> },
     /// `local function f`. The local is in scope in the function, so it may be captured before it has its value.
     LocalFunction { local: LocalId, function: FunctionId },
     /// `targets = values`, or `function a.b:c()`. Every store happens on `line`.
-    Assign { targets: Vec<Target>, values: Vec<Expression>, line: Line },
+    Assign { targets: List<'a, Target<'a>>, values: List<'a, Expression<'a>>, line: Line },
     /// A call whose results are dropped. The last suffix is a call or a method call.
-    Call(Box<Suffixed>),
+    Call(Boxed<'a, Suffixed<'a>>),
     /// `do … end`.
-    Do(Block),
+    Do(Block<'a>),
     /// `while condition do body end`.
-    While { condition: Condition, body: Block },
+    While { condition: Condition<'a>, body: Block<'a> },
     /// `repeat body until condition`. The condition is in the scope of the body's locals.
-    Repeat { body: Block, condition: Condition },
+    Repeat { body: Block<'a>, condition: Condition<'a> },
     /// `if`, its `elseif`s, and `else`.
-    If { arms: Vec<Arm>, otherwise: Option<Block> },
+    If { arms: List<'a, Arm<'a>>, otherwise: Option<Block<'a>> },
     /// `for variable = start, limit, step do`.
-    NumericFor(Box<NumericFor>),
+    NumericFor(Boxed<'a, NumericFor<'a>>),
     /// `for variables in values do`.
-    GenericFor(Box<GenericFor>),
+    GenericFor(Boxed<'a, GenericFor<'a>>),
     /// `return values`. A tail call happens on its call's line, any other return on `line`.
-    Return { values: Vec<Expression>, line: Line },
+    Return { values: List<'a, Expression<'a>>, line: Line },
     /// `break`, always inside a loop of the same function.
     Break,
     /// `goto`. The label is in this block or an enclosing one. A forward jump skips declarations of that block only if
@@ -186,72 +187,72 @@ pub enum StatementKind {
 
 /// An expression that decides a branch.
 #[derive(Debug)]
-pub struct Condition {
+pub struct Condition<'a> {
     /// The value tested.
-    pub value: Expression,
+    pub value: Expression<'a>,
     /// The line of the test.
     pub line: Line,
 }
 
 /// `if condition then body`, or the same with `elseif`.
 #[derive(Debug)]
-pub struct Arm {
+pub struct Arm<'a> {
     /// What selects this arm.
-    pub condition: Condition,
+    pub condition: Condition<'a>,
     /// What it runs.
-    pub body: Block,
+    pub body: Block<'a>,
 }
 
 /// A counting loop. Each step happens on the statement's own line.
 #[derive(Debug)]
-pub struct NumericFor {
+pub struct NumericFor<'a> {
     /// The control variable, fresh in each iteration.
     pub variable: LocalId,
     /// The first value.
-    pub start: Expression,
+    pub start: Expression<'a>,
     /// The bound.
-    pub limit: Expression,
+    pub limit: Expression<'a>,
     /// The increment, if written.
-    pub step: Option<Expression>,
+    pub step: Option<Expression<'a>>,
     /// The line of `do`, where the three values are checked.
     pub prepare_line: Line,
     /// What it repeats.
-    pub body: Block,
+    pub body: Block<'a>,
 }
 
 /// A loop over an iterator.
 #[derive(Debug)]
-pub struct GenericFor {
+pub struct GenericFor<'a> {
     /// The loop variables, fresh in each iteration.
-    pub variables: Vec<LocalId>,
+    pub variables: List<'a, LocalId>,
     /// What gives the iterator, its state, the first control value and the closing value.
-    pub values: Vec<Expression>,
+    pub values: List<'a, Expression<'a>>,
     /// The line of `do`, where the closing value is checked.
     pub prepare_line: Line,
     /// The line of each call of the iterator.
     pub call_line: Line,
     /// What it repeats.
-    pub body: Block,
+    pub body: Block<'a>,
 }
 
 /// The left side of an assignment.
 #[derive(Debug)]
-pub enum Target {
+pub enum Target<'a> {
     /// A local that has no attribute.
     Local(LocalId),
     /// Such a local of an enclosing function.
     Upvalue(UpvalueId),
     /// `name`, a field of `_ENV`.
-    Global { environment: Variable, name: Text },
+    Global { environment: Variable, name: Atom<'a> },
     /// `table.name`.
-    Field { table: Expression, name: Text },
+    Field { table: Expression<'a>, name: Atom<'a> },
     /// `table[key]`.
-    Index { table: Expression, key: Expression },
+    Index { table: Expression<'a>, key: Expression<'a> },
 }
 
 /// An expression.
 #[derive(Debug)]
-pub enum Expression {
+pub enum Expression<'a> {
     /// `nil`.
     Nil,
     /// `true` or `false`.
@@ -261,7 +262,7 @@ pub enum Expression {
     /// A float numeral, with any `-` before it folded in.
     Float(f64),
     /// A string literal, with its escapes decoded.
-    String(Text),
+    String(Atom<'a>),
     /// `...`.
     Vararg,
     /// A variable of this function.
@@ -269,24 +270,24 @@ pub enum Expression {
     /// A variable of an enclosing function.
     Upvalue(UpvalueId),
     /// A name that no declaration binds.
-    Global(Box<Global>),
+    Global(Boxed<'a, Global<'a>>),
     /// `function … end`.
     Function(FunctionId),
     /// `{ … }`.
-    Table(Box<Table>),
+    Table(Boxed<'a, Table<'a>>),
     /// `(inner)`, which has exactly one value.
-    Parenthesized(Box<Expression>),
+    Parenthesized(Boxed<'a, Expression<'a>>),
     /// A prefix operator and its operand.
-    Unary(Box<Unary>),
+    Unary(Boxed<'a, Unary<'a>>),
     /// A run of infix operators other than `..`.
-    Binary(Box<Binary>),
+    Binary(Boxed<'a, Binary<'a>>),
     /// A run of `..`.
-    Concat(Box<Concat>),
+    Concat(Boxed<'a, Concat<'a>>),
     /// Field accesses, indexings and calls.
-    Suffixed(Box<Suffixed>),
+    Suffixed(Boxed<'a, Suffixed<'a>>),
 }
 
-impl Expression {
+impl Expression<'_> {
     /// Whether this is a call or `...`, which gives all its values when it comes last in a list.
     pub fn is_multiple(&self) -> bool {
         match self {
@@ -301,42 +302,42 @@ impl Expression {
 
 /// A read of `_ENV.name`.
 #[derive(Debug)]
-pub struct Global {
+pub struct Global<'a> {
     /// The `_ENV` in scope. A variable of that name is never replaced by a literal.
     pub environment: Variable,
     /// The field.
-    pub name: Text,
+    pub name: Atom<'a>,
     /// The line of the read.
     pub line: Line,
 }
 
 /// A table constructor.
 #[derive(Debug)]
-pub struct Table {
+pub struct Table<'a> {
     /// The fields, in source order.
-    pub fields: Vec<Field>,
+    pub fields: List<'a, Field<'a>>,
     /// The line of `{`.
     pub line: Line,
 }
 
 /// An entry of a table constructor.
 #[derive(Debug)]
-pub enum Field {
+pub enum Field<'a> {
     /// `value`, stored at the next integer key.
-    Positional(Expression),
+    Positional(Expression<'a>),
     /// `[key] = value`, or `name = value` with the name as a string key.
-    Keyed { key: Expression, value: Expression, line: Line },
+    Keyed { key: Expression<'a>, value: Expression<'a>, line: Line },
 }
 
 /// `operator operand`.
 #[derive(Debug)]
-pub struct Unary {
+pub struct Unary<'a> {
     /// The operator.
     pub operator: UnaryOperator,
     /// The line of the operation.
     pub line: Line,
     /// The operand.
-    pub operand: Expression,
+    pub operand: Expression<'a>,
 }
 
 /// The prefix operators: `-`, `not`, `#` and `~`.
@@ -351,22 +352,22 @@ pub enum UnaryOperator {
 /// Operations applied strictly left to right, whatever their precedence: `a * b + c < d and e` is one run, while in
 /// `a + b * c` the product is a run of its own, as the operand of `+`.
 #[derive(Debug)]
-pub struct Binary {
+pub struct Binary<'a> {
     /// The leftmost operand, which is never a `Binary` itself.
-    pub first: Expression,
+    pub first: Expression<'a>,
     /// At least one operation.
-    pub rest: SmallVec<[Operation; 1]>,
+    pub rest: List<'a, Operation<'a>>,
 }
 
 /// One step of a [`Binary`] run. Its left operand is the result so far.
 #[derive(Debug)]
-pub struct Operation {
+pub struct Operation<'a> {
     /// The operator.
     pub operator: BinaryOperator,
     /// The line of the operation.
     pub line: Line,
     /// The right operand.
-    pub operand: Expression,
+    pub operand: Expression<'a>,
 }
 
 /// The infix operators, except `..`.
@@ -396,31 +397,31 @@ pub enum BinaryOperator {
 
 /// `a .. b .. c`: the operands are evaluated left to right, then joined right to left.
 #[derive(Debug)]
-pub struct Concat {
+pub struct Concat<'a> {
     /// At least two operands.
-    pub operands: Vec<Expression>,
+    pub operands: List<'a, Expression<'a>>,
     /// The line of the whole concatenation.
     pub line: Line,
 }
 
 /// A name or a parenthesized expression, and the suffixes applied to it left to right.
 #[derive(Debug)]
-pub struct Suffixed {
+pub struct Suffixed<'a> {
     /// Never a `Suffixed` itself. It is a literal where a constant was replaced.
-    pub primary: Expression,
+    pub primary: Expression<'a>,
     /// At least one suffix.
-    pub suffixes: SmallVec<[Suffix; 2]>,
+    pub suffixes: List<'a, Suffix<'a>>,
 }
 
 /// One step of a [`Suffixed`] chain.
 #[derive(Debug)]
-pub enum Suffix {
+pub enum Suffix<'a> {
     /// `.name`.
-    Field { name: Text, line: Line },
+    Field { name: Atom<'a>, line: Line },
     /// `[key]`.
-    Index { key: Expression, line: Line },
+    Index { key: Expression<'a>, line: Line },
     /// `(arguments)`, `"string"` or `{table}`.
-    Call { arguments: Vec<Expression>, line: Line },
+    Call { arguments: List<'a, Expression<'a>>, line: Line },
     /// `:name(arguments)`. The method is looked up on `name_line` and called on `line`.
-    Method { name: Text, name_line: Line, arguments: Vec<Expression>, line: Line },
+    Method { name: Atom<'a>, name_line: Line, arguments: List<'a, Expression<'a>>, line: Line },
 }

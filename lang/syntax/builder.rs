@@ -4,11 +4,11 @@ use std::{cell::RefCell, mem};
 
 use super::{
     ast::{
-        Attribute, Block, Expression, Function, FunctionId, Line, LocalId, Statement, StatementKind, Target, Text,
-        Variable,
+        Arena, Atom, Attribute, Block, Boxed, Expression, Field, Function, FunctionId, Line, List, LocalId, Statement,
+        StatementKind, Target, Variable,
     },
     interner::Symbol,
-    jumps::Jumps,
+    jumps::{Jumps, OpenBlock},
     lexer::Lexer,
     limits,
     operators::Operators,
@@ -24,33 +24,48 @@ const NUMERIC_FOR_STATE: usize = 3;
 const GENERIC_FOR_STATE: usize = 4;
 
 /// Everything that the grammar's actions share.
-pub struct Builder<'lexer, 'source> {
-    pub(super) scopes: Scopes,
-    pub(super) operators: Operators,
+pub struct Builder<'a, 'lexer, 'source> {
+    pub(super) arena: &'a Arena,
+    pub(super) scopes: Scopes<'a>,
+    pub(super) operators: Operators<'a>,
     lexer: &'lexer RefCell<Lexer<'source>>,
-    /// The finished statements of all open blocks, outermost first.
-    statements: Vec<Statement>,
+    /// For each symbol, its atom if the tree has needed it.
+    atoms: Vec<Option<Atom<'a>>>,
+    /// The finished statements of all open blocks, outermost first. They move to the arena once their count is known.
+    statements: Vec<Statement<'a>>,
+    /// The same for lists of expressions.
+    pub(super) values: Vec<Expression<'a>>,
+    /// The same for table constructors.
+    pub(super) fields: Vec<Field<'a>>,
+    /// The blocks around the innermost one, across all open functions.
+    enclosing_blocks: Vec<OpenBlock>,
     /// The levels of nesting, apart from waiting operators.
     nesting: usize,
-    body: OpenBody,
-    enclosing_bodies: Vec<OpenBody>,
+    body: OpenBody<'a>,
+    enclosing_bodies: Vec<OpenBody<'a>>,
 }
 
 #[derive(Default)]
-struct OpenBody {
-    jumps: Jumps,
+struct OpenBody<'a> {
+    jumps: Jumps<'a>,
     /// The commas between the targets of the assignment being read. Each is a level of nesting in PUC Lua.
     target_separators: usize,
 }
 
-impl<'lexer, 'source> Builder<'lexer, 'source> {
+impl<'a, 'lexer, 'source> Builder<'a, 'lexer, 'source> {
     /// A builder at the start of the main chunk.
-    pub fn new(lexer: &'lexer RefCell<Lexer<'source>>) -> Self {
+    pub fn new(arena: &'a Arena, lexer: &'lexer RefCell<Lexer<'source>>) -> Self {
+        let environment = arena.atom(lexer.borrow().text(Symbol::ENVIRONMENT));
         Self {
-            scopes: Scopes::new(lexer.borrow().text(Symbol::ENVIRONMENT).clone()),
-            operators: Operators::default(),
+            arena,
+            scopes: Scopes::new(arena, environment),
+            operators: Operators::new(arena),
             lexer,
+            atoms: vec![Some(environment)],
             statements: Vec::new(),
+            values: Vec::new(),
+            fields: Vec::new(),
+            enclosing_blocks: Vec::new(),
             nesting: 0,
             body: OpenBody::default(),
             enclosing_bodies: Vec::new(),
@@ -58,12 +73,19 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
     }
 
     /// The bytes of a name or a string.
-    pub fn text(&self, symbol: Symbol) -> Text {
-        self.lexer.borrow().text(symbol).clone()
+    #[inline]
+    pub fn text(&mut self, symbol: Symbol) -> Atom<'a> {
+        self.atoms.get(symbol.index()).copied().flatten().unwrap_or_else(|| self.new_atom(symbol))
+    }
+
+    #[inline(never)]
+    fn new_atom(&mut self, symbol: Symbol) -> Atom<'a> {
+        self.atoms.resize(self.atoms.len().max(symbol.index() + 1), None);
+        *self.atoms[symbol.index()].insert(self.arena.atom(self.lexer.borrow().text(symbol)))
     }
 
     /// A numeral.
-    pub fn number(&self, position: u32) -> Expression {
+    pub fn number(&self, position: u32) -> Expression<'a> {
         match self.lexer.borrow().numbers[position as usize] {
             crate::text::numeral::Number::Integer(integer) => Expression::Integer(integer),
             crate::text::numeral::Number::Float(float) => Expression::Float(float),
@@ -98,7 +120,7 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
     }
 
     /// Ends the main chunk.
-    pub fn finish_chunk(&mut self, mut body: Block) -> Checked<Function> {
+    pub fn finish_chunk(&mut self, mut body: Block<'a>) -> Checked<Boxed<'a, Function<'a>>> {
         body.end_line = body.last_line;
         self.end_function(body)?;
         Ok(self.scopes.finish())
@@ -115,17 +137,17 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
     pub fn end_parameters(&mut self, is_vararg: bool) {
         self.scopes.activate();
         let function = self.scopes.function_mut();
-        function.parameters = (0..function.locals.len() as u32).map(LocalId).collect();
+        function.parameters = self.arena.list((0..function.locals.len() as u32).map(LocalId));
         function.is_vararg = is_vararg;
     }
 
     /// Ends a function, after its `end`.
-    pub fn close_function(&mut self, body: Block) -> Checked<FunctionId> {
+    pub fn close_function(&mut self, body: Block<'a>) -> Checked<FunctionId> {
         self.scopes.function_mut().last_line = body.end_line;
         self.end_function(body)
     }
 
-    fn end_function(&mut self, mut body: Block) -> Checked<FunctionId> {
+    fn end_function(&mut self, mut body: Block<'a>) -> Checked<FunctionId> {
         let OpenBody { jumps, .. } = mem::replace(&mut self.body, self.enclosing_bodies.pop().unwrap_or_default());
         let function = self.scopes.function_mut();
         function.labels = jumps.finish(&mut body)?;
@@ -136,12 +158,12 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
 
     /// Starts a scope.
     pub fn open_block(&mut self) {
-        self.body.jumps.open_block(self.scopes.active(), false);
+        self.enclosing_blocks.push(self.body.jumps.open_block(self.scopes.active(), false));
     }
 
     /// Starts a scope that `break` can leave.
     pub fn open_loop(&mut self) {
-        self.body.jumps.open_block(self.scopes.active(), true);
+        self.enclosing_blocks.push(self.body.jumps.open_block(self.scopes.active(), true));
     }
 
     /// Starts a numeric `for` and declares its variable.
@@ -161,8 +183,9 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
     }
 
     /// Ends the scope of `block`.
-    pub fn close_block(&mut self, block: Block) -> Block {
-        self.scopes.deactivate(self.body.jumps.close_block());
+    pub fn close_block(&mut self, block: Block<'a>) -> Block<'a> {
+        let enclosing = self.enclosing_blocks.pop().expect("a block is open");
+        self.scopes.deactivate(self.body.jumps.close_block(enclosing));
         block
     }
 
@@ -173,20 +196,21 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
     }
 
     /// The statements since `mark`.
-    pub fn end_statements(&mut self, mark: usize) -> Block {
+    pub fn end_statements(&mut self, mark: usize) -> Block<'a> {
         self.leave();
-        let statements = self.statements.drain(mark..).collect();
+        let statements = self.arena.list(self.statements.drain(mark..));
         Block { statements, last_line: self.last_line(), end_line: self.next_line() }
     }
 
     /// Adds a statement to the innermost block.
-    pub fn push(&mut self, line: Line, kind: StatementKind) {
+    pub fn push(&mut self, line: Line, kind: StatementKind<'a>) {
         self.statements.push(Statement { line, kind });
     }
 
     /// Adds a local that is not in scope until [`Self::activate`].
     pub fn declare(&mut self, name: Symbol) -> Checked<LocalId> {
-        self.scopes.declare(name, self.text(name))
+        let text = self.text(name);
+        self.scopes.declare(name, text)
     }
 
     /// Brings the declared locals into scope.
@@ -197,10 +221,10 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
     /// Adds `local <attribute>` to the names of a `local` statement.
     pub fn add_local(
         &mut self,
-        mut list: Vec<LocalId>,
+        mut list: List<'a, LocalId>,
         local: LocalId,
         attribute: Option<Symbol>,
-    ) -> Checked<Vec<LocalId>> {
+    ) -> Checked<List<'a, LocalId>> {
         if let Some(attribute) = attribute {
             let attribute = self.text(attribute);
             let locals = &mut self.scopes.function_mut().locals;
@@ -213,12 +237,12 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
                 unknown => return Err(Violation::UnknownAttribute(spell(unknown))),
             };
         }
-        list.push(local);
+        list.push(self.arena, local);
         Ok(list)
     }
 
     /// `local locals = values`. As in PUC Lua, only the last name can become a constant, and only with its own value.
-    pub fn local(&mut self, line: Line, mut locals: Vec<LocalId>, mut values: Vec<Expression>) {
+    pub fn local(&mut self, line: Line, mut locals: List<'a, LocalId>, mut values: List<'a, Expression<'a>>) {
         if locals.len() == values.len() && values.last().is_some_and(|value| self.scopes.replace_by_constant(value)) {
             locals.pop();
             values.pop();
@@ -230,7 +254,7 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
     }
 
     /// A name that is assigned to.
-    pub fn name_target(&mut self, name: Symbol) -> Checked<Target> {
+    pub fn name_target(&mut self, name: Symbol) -> Checked<Target<'a>> {
         self.scopes.mark_assigned(name)?;
         Ok(match self.scopes.resolve(name)? {
             Resolution::Variable(Variable::Local(local)) => Target::Local(local),
@@ -252,15 +276,15 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
     }
 
     /// `targets = values`.
-    pub fn assign(&mut self, line: Line, targets: Vec<Target>, values: Vec<Expression>) {
+    pub fn assign(&mut self, line: Line, targets: List<'a, Target<'a>>, values: List<'a, Expression<'a>>) {
         self.nesting -= mem::take(&mut self.body.target_separators);
         self.push(line, StatementKind::Assign { targets, values, line: self.last_line() });
     }
 
     /// `function target() … end`, whose store is on its first line.
-    pub fn assign_function(&mut self, line: Line, target: Target, function: FunctionId) {
-        let values = vec![Expression::Function(function)];
-        self.push(line, StatementKind::Assign { targets: vec![target], values, line });
+    pub fn assign_function(&mut self, line: Line, target: Target<'a>, function: FunctionId) {
+        let values = self.arena.list([Expression::Function(function)]);
+        self.push(line, StatementKind::Assign { targets: self.arena.list([target]), values, line });
     }
 
     /// `break`.
@@ -271,7 +295,8 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
 
     /// `goto name`.
     pub fn goto(&mut self, line: Line, name: Symbol) -> Checked {
-        let label = self.body.jumps.goto(self.text(name), self.last_line(), self.scopes.active())?;
+        let name = self.text(name);
+        let label = self.body.jumps.goto(name, self.last_line(), self.scopes.active())?;
         self.push(line, StatementKind::Goto(label));
         Ok(())
     }
@@ -279,7 +304,8 @@ impl<'lexer, 'source> Builder<'lexer, 'source> {
     /// `::name::`. PUC Lua nests each label of a run in the one before it.
     pub fn label(&mut self, line: Line, name: Symbol) -> Checked {
         self.check_nesting(self.body.jumps.undecided_labels())?;
-        let label = self.body.jumps.label(self.text(name), line);
+        let name = self.text(name);
+        let label = self.body.jumps.label(self.arena, name, line);
         self.push(line, StatementKind::Label(label));
         self.end_void_statement()
     }

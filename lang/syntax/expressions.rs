@@ -1,7 +1,10 @@
 //! The grammar's actions for expressions.
 
 use super::{
-    ast::{Arm, Block, Condition, Expression, Field, Global, Line, Suffix, Suffixed, Table, UnaryOperator, Variable},
+    ast::{
+        Arm, Block, Boxed, Condition, Expression, Field, Global, Line, List, Suffix, Suffixed, Table, UnaryOperator,
+        Variable,
+    },
     builder::Builder,
     interner::Symbol,
     operators::Infix,
@@ -10,23 +13,25 @@ use super::{
 };
 
 /// The arguments of a call, in any of their three spellings.
-pub struct Arguments {
+pub struct Arguments<'a> {
     /// The arguments.
-    pub values: Vec<Expression>,
+    pub values: List<'a, Expression<'a>>,
     /// The line of their first token, which is the line of the call.
     pub line: Line,
 }
 
-impl Builder<'_, '_> {
+impl<'a> Builder<'a, '_, '_> {
     /// A name that is read.
-    pub fn name(&mut self, name: Symbol) -> Checked<Expression> {
+    pub fn name(&mut self, name: Symbol) -> Checked<Expression<'a>> {
         Ok(match self.scopes.resolve(name)? {
             Resolution::Variable(Variable::Local(local)) => Expression::Local(local),
             Resolution::Variable(Variable::Upvalue(upvalue)) => Expression::Upvalue(upvalue),
             Resolution::Constant(literal) => literal,
-            Resolution::Global { environment } => {
-                Expression::Global(Box::new(Global { environment, name: self.text(name), line: self.last_line() }))
-            }
+            Resolution::Global { environment } => Expression::Global(self.arena.boxed(Global {
+                environment,
+                name: self.text(name),
+                line: self.last_line(),
+            })),
         })
     }
 
@@ -36,25 +41,25 @@ impl Builder<'_, '_> {
     }
 
     /// `(inner)`.
-    pub fn parenthesize(&self, mut inner: Expression) -> Expression {
+    pub fn parenthesize(&self, mut inner: Expression<'a>) -> Expression<'a> {
         read_at(&mut inner, self.last_line());
-        Expression::Parenthesized(Box::new(inner))
+        Expression::Parenthesized(self.arena.boxed(inner))
     }
 
     /// `table.name`.
-    pub fn field(&mut self, table: Expression, name: Symbol) -> Expression {
+    pub fn field(&mut self, table: Expression<'a>, name: Symbol) -> Expression<'a> {
         let text = self.text(name);
-        self.scopes.note_field(name, &text);
-        Expression::Suffixed(append(table, Suffix::Field { name: text, line: self.last_line() }))
+        self.scopes.note_field(name, text);
+        Expression::Suffixed(self.append(table, Suffix::Field { name: text, line: self.last_line() }))
     }
 
     /// `table[key]`.
-    pub fn index(&self, table: Expression, key: Expression) -> Expression {
-        Expression::Suffixed(append(table, Suffix::Index { key, line: self.last_line() }))
+    pub fn index(&self, table: Expression<'a>, key: Expression<'a>) -> Expression<'a> {
+        Expression::Suffixed(self.append(table, Suffix::Index { key, line: self.last_line() }))
     }
 
     /// `(values)`, opened on `line`.
-    pub fn parenthesized_arguments(&self, line: Line, mut values: Vec<Expression>) -> Arguments {
+    pub fn parenthesized_arguments(&self, line: Line, mut values: List<'a, Expression<'a>>) -> Arguments<'a> {
         if let Some(last) = values.last_mut() {
             read_at(last, self.last_line());
         }
@@ -62,64 +67,79 @@ impl Builder<'_, '_> {
     }
 
     /// `callee(arguments)`.
-    pub fn call(&self, callee: Expression, Arguments { values, line }: Arguments) -> Checked<Box<Suffixed>> {
+    pub fn call(
+        &self,
+        callee: Expression<'a>,
+        Arguments { values, line }: Arguments<'a>,
+    ) -> Checked<Boxed<'a, Suffixed<'a>>> {
         self.scopes.check_registers(1 + values.len())?;
-        Ok(append(callee, Suffix::Call { arguments: values, line }))
+        Ok(self.append(callee, Suffix::Call { arguments: values, line }))
     }
 
     /// `receiver:name(arguments)`.
     pub fn method(
-        &self,
-        mut receiver: Expression,
+        &mut self,
+        mut receiver: Expression<'a>,
         name: Symbol,
         name_line: Line,
-        Arguments { values, line }: Arguments,
-    ) -> Checked<Box<Suffixed>> {
+        Arguments { values, line }: Arguments<'a>,
+    ) -> Checked<Boxed<'a, Suffixed<'a>>> {
         self.scopes.check_registers(2 + values.len())?;
         read_at(&mut receiver, name_line);
-        Ok(append(receiver, Suffix::Method { name: self.text(name), name_line, arguments: values, line }))
+        let name = self.text(name);
+        Ok(self.append(receiver, Suffix::Method { name, name_line, arguments: values, line }))
     }
 
-    /// Starts a list of expressions or of fields, which is a level of nesting until it ends.
-    pub fn begin_list<Item>(&mut self) -> Checked<Vec<Item>> {
+    /// Starts a list of expressions, which is a level of nesting until it ends. Returns the mark of its start.
+    pub fn begin_list(&mut self) -> Checked<usize> {
         self.enter()?;
-        Ok(Vec::new())
+        Ok(self.values.len())
     }
 
     /// Adds a value that a comma follows.
-    pub fn extend_list(&self, mut values: Vec<Expression>, mut value: Expression) -> Checked<Vec<Expression>> {
+    pub fn extend_list(&mut self, mark: usize, mut value: Expression<'a>) -> Checked<usize> {
         read_at(&mut value, self.last_line());
-        values.push(value);
-        self.scopes.check_registers(values.len())?;
-        Ok(values)
+        self.values.push(value);
+        self.scopes.check_registers(self.values.len() - mark)?;
+        Ok(mark)
     }
 
     /// Adds the last value.
-    pub fn end_list(&mut self, mut values: Vec<Expression>, value: Expression) -> Checked<Vec<Expression>> {
+    pub fn end_list(&mut self, mark: usize, value: Expression<'a>) -> Checked<List<'a, Expression<'a>>> {
         self.leave();
-        // Most lists have one value, and a plain `push` would allocate room for four.
-        values.reserve_exact(1);
-        values.push(value);
-        self.scopes.check_registers(values.len())?;
-        Ok(values)
-    }
-
-    /// Adds a field that a separator follows.
-    pub fn extend_fields(&self, mut fields: Vec<Field>, mut field: Field) -> Vec<Field> {
-        if let Field::Positional(value) = &mut field {
-            read_at(value, self.last_line());
+        self.scopes.check_registers(self.values.len() - mark + 1)?;
+        if self.values.len() == mark {
+            return Ok(self.arena.list([value]));
         }
-        fields.push(field);
-        fields
+        self.values.push(value);
+        Ok(self.arena.list(self.values.drain(mark..)))
     }
 
-    /// `{fields}`, opened on `line`.
-    pub fn table(&mut self, line: Line, mut fields: Vec<Field>) -> Expression {
+    /// As [`Self::begin_list`], for the fields of a table.
+    pub fn begin_fields(&mut self) -> Checked<usize> {
+        self.enter()?;
+        Ok(self.fields.len())
+    }
+
+    /// Adds `value` as a field, once the separator or the brace after it has been read.
+    pub fn positional_field(&mut self, mut value: Expression<'a>) {
+        read_at(&mut value, self.last_line());
+        self.fields.push(Field::Positional(value));
+    }
+
+    /// Adds `[key] = value`, which ends on `line`.
+    pub fn keyed_field(&mut self, key: Expression<'a>, value: Expression<'a>, line: Line) {
+        self.fields.push(Field::Keyed { key, value, line });
+    }
+
+    /// The fields since `mark` as a table, opened on `line`.
+    pub fn table(&mut self, line: Line, mark: usize) -> Expression<'a> {
         self.leave();
+        let mut fields = self.arena.list(self.fields.drain(mark..));
         if let Some(Field::Positional(value)) = fields.last_mut() {
             read_at(value, self.last_line());
         }
-        Expression::Table(Box::new(Table { fields, line }))
+        Expression::Table(self.arena.boxed(Table { fields, line }))
     }
 
     /// Takes a prefix operator. `base` is `None` for an expression's first operator, and is returned for the next.
@@ -131,7 +151,13 @@ impl Builder<'_, '_> {
     }
 
     /// Takes an operand and the operator after it. `base` is as for [`Self::unary`].
-    pub fn infix(&mut self, base: Option<usize>, left: Expression, left_line: Line, operator: Infix) -> Checked<usize> {
+    pub fn infix(
+        &mut self,
+        base: Option<usize>,
+        left: Expression<'a>,
+        left_line: Line,
+        operator: Infix,
+    ) -> Checked<usize> {
         let base = base.unwrap_or(self.operators.depth());
         self.operators.push_infix(base, left, left_line, operator, self.last_line());
         self.check_nesting(0)?;
@@ -139,13 +165,23 @@ impl Builder<'_, '_> {
     }
 
     /// Takes an expression's last operand.
-    pub fn end_operations(&mut self, base: usize, last: Expression) -> Expression {
+    pub fn end_operations(&mut self, base: usize, last: Expression<'a>) -> Expression<'a> {
         self.operators.finish(base, last, self.last_line())
+    }
+
+    fn append(&self, prefix: Expression<'a>, suffix: Suffix<'a>) -> Boxed<'a, Suffixed<'a>> {
+        match prefix {
+            Expression::Suffixed(mut suffixed) => {
+                suffixed.suffixes.push(self.arena, suffix);
+                suffixed
+            }
+            primary => self.arena.boxed(Suffixed { primary, suffixes: self.arena.list([suffix]) }),
+        }
     }
 }
 
 /// `value then body`, with `then` on `line`.
-pub fn arm(mut value: Expression, line: Line, body: Block) -> Arm {
+pub fn arm<'a>(mut value: Expression<'a>, line: Line, body: Block<'a>) -> Arm<'a> {
     read_at(&mut value, line);
     Arm { condition: Condition { value, line }, body }
 }
@@ -165,15 +201,5 @@ pub fn read_at(expression: &mut Expression, line: Line) {
             }
         }
         _ => {}
-    }
-}
-
-fn append(prefix: Expression, suffix: Suffix) -> Box<Suffixed> {
-    match prefix {
-        Expression::Suffixed(mut suffixed) => {
-            suffixed.suffixes.push(suffix);
-            suffixed
-        }
-        primary => Box::new(Suffixed { primary, suffixes: smallvec::smallvec![suffix] }),
     }
 }

@@ -3,10 +3,10 @@
 //! A forward `goto` is built before its label is read. So every `goto` first carries its own number in place of a
 //! label's, and [`Jumps::finish`] replaces those when the function ends.
 
-use std::rc::Rc;
+use std::mem;
 
 use super::{
-    ast::{Block, Label, LabelId, Line, StatementKind, Text},
+    ast::{Arena, Atom, Block, Label, LabelId, Line, List, StatementKind},
     limits,
     scopes::Scopes,
     violation::{Checked, Violation, spell},
@@ -14,21 +14,21 @@ use super::{
 
 /// The blocks, labels and `goto`s of one open function.
 #[derive(Default)]
-pub struct Jumps {
-    labels: Vec<Label>,
+pub struct Jumps<'a> {
+    labels: List<'a, Label<'a>>,
     /// The innermost open block, which at first is the function's body.
     block: OpenBlock,
-    enclosing_blocks: Vec<OpenBlock>,
     visible: Vec<(LabelId, Line)>,
     /// Labels with only labels and `;` after them so far. It is not known yet whether they end their block.
     undecided: Vec<(LabelId, Line)>,
-    unresolved: Vec<Unresolved>,
+    unresolved: Vec<Unresolved<'a>>,
     /// The label of each `goto`, by its number.
     destinations: Vec<Option<LabelId>>,
 }
 
+/// What is known of a block from its start.
 #[derive(Clone, Copy, Default)]
-struct OpenBlock {
+pub struct OpenBlock {
     is_in_loop: bool,
     /// The variables in scope when it was opened.
     active: usize,
@@ -36,30 +36,29 @@ struct OpenBlock {
     first_unresolved: usize,
 }
 
-struct Unresolved {
+struct Unresolved<'a> {
     /// The label's name and the `goto`'s number. `None` is a `break` outside any loop, which nothing can resolve.
-    goto: Option<(Text, usize)>,
+    goto: Option<(Atom<'a>, usize)>,
     line: Line,
     /// The variables in scope at the jump that are still in scope.
     active: usize,
 }
 
-impl Jumps {
-    /// Enters a block, with `active` variables in scope.
-    pub fn open_block(&mut self, active: usize, is_loop: bool) {
-        self.enclosing_blocks.push(self.block);
-        self.block = OpenBlock {
+impl<'a> Jumps<'a> {
+    /// Enters a block, with `active` variables in scope. Returns the enclosing one, for [`Self::close_block`].
+    pub fn open_block(&mut self, active: usize, is_loop: bool) -> OpenBlock {
+        let block = OpenBlock {
             is_in_loop: is_loop || self.block.is_in_loop,
             active,
             first_visible: self.visible.len(),
             first_unresolved: self.unresolved.len(),
         };
+        mem::replace(&mut self.block, block)
     }
 
     /// Leaves a block, and returns how many variables stay in scope.
-    pub fn close_block(&mut self) -> usize {
-        let OpenBlock { active, first_visible, first_unresolved, .. } = self.block;
-        self.block = self.enclosing_blocks.pop().expect("a block is open");
+    pub fn close_block(&mut self, enclosing: OpenBlock) -> usize {
+        let OpenBlock { active, first_visible, first_unresolved, .. } = mem::replace(&mut self.block, enclosing);
         self.visible.truncate(first_visible);
         for jump in &mut self.unresolved[first_unresolved..] {
             jump.active = active;
@@ -75,9 +74,9 @@ impl Jumps {
     }
 
     /// Notes a `goto`, and returns the placeholder for its label.
-    pub fn goto(&mut self, name: Text, line: Line, active: usize) -> Checked<LabelId> {
+    pub fn goto(&mut self, name: Atom<'a>, line: Line, active: usize) -> Checked<LabelId> {
         let number = self.destinations.len();
-        let destination = self.find_visible(&name).map(|(label, _)| label);
+        let destination = self.find_visible(name).map(|(label, _)| label);
         self.destinations.push(destination);
         if let Some(label) = destination {
             let label = &mut self.labels[label.index()];
@@ -92,9 +91,9 @@ impl Jumps {
     }
 
     /// Notes a label, which takes effect in [`Self::place_labels`].
-    pub fn label(&mut self, name: Text, line: Line) -> LabelId {
+    pub fn label(&mut self, arena: &'a Arena, name: Atom<'a>, line: Line) -> LabelId {
         let label = LabelId(self.labels.len() as u32);
-        self.labels.push(Label { name, targeted: false, targeted_backward: false });
+        self.labels.push(arena, Label { name, targeted: false, targeted_backward: false });
         self.undecided.push((label, line));
         label
     }
@@ -110,9 +109,9 @@ impl Jumps {
         let active = if at_end_of_block { self.block.active } else { scopes.active() };
         // Last to first, which decides which of two equal labels PUC Lua blames.
         while let Some((label, line)) = self.undecided.pop() {
-            let name = &self.labels[label.index()].name;
+            let name = self.labels[label.index()].name;
             if let Some((_, line)) = self.find_visible(name) {
-                return Err(Violation::RepeatedLabel { label: spell(name), line });
+                return Err(Violation::RepeatedLabel { label: spell(&name), line });
             }
             if self.visible.len() == limits::JUMPS {
                 return Err(Violation::TooManyJumps);
@@ -124,7 +123,7 @@ impl Jumps {
     }
 
     /// Checks that every jump has a destination, writes those into `body`, and returns the function's labels.
-    pub fn finish(self, body: &mut Block) -> Checked<Vec<Label>> {
+    pub fn finish(self, body: &mut Block<'a>) -> Checked<List<'a, Label<'a>>> {
         if let Some(Unresolved { goto, line, .. }) = self.unresolved.first() {
             return Err(match goto {
                 Some((name, _)) => Violation::NoVisibleLabel { label: spell(name), line: *line },
@@ -137,14 +136,13 @@ impl Jumps {
         Ok(self.labels)
     }
 
-    fn find_visible(&self, name: &Text) -> Option<(LabelId, Line)> {
-        self.visible.iter().copied().find(|(label, _)| Rc::ptr_eq(&self.labels[label.index()].name, name))
+    fn find_visible(&self, name: Atom<'a>) -> Option<(LabelId, Line)> {
+        self.visible.iter().copied().find(|(label, _)| self.labels[label.index()].name == name)
     }
 
     fn resolve_forward(&mut self, id: LabelId, active: usize, scopes: &Scopes) -> Checked {
         let label = &mut self.labels[id.index()];
-        let is_to_label =
-            |jump: &mut Unresolved| matches!(&jump.goto, Some((name, _)) if Rc::ptr_eq(name, &label.name));
+        let is_to_label = |jump: &mut Unresolved<'a>| matches!(&jump.goto, Some((name, _)) if *name == label.name);
         for jump in self.unresolved.extract_if(self.block.first_unresolved.., is_to_label) {
             let (name, number) = jump.goto.expect("only a `goto` names a label");
             if jump.active < active {
@@ -157,8 +155,8 @@ impl Jumps {
         Ok(())
     }
 
-    fn write_destinations(&self, block: &mut Block) {
-        for statement in &mut block.statements {
+    fn write_destinations(&self, block: &mut Block<'a>) {
+        for statement in block.statements.iter_mut() {
             match &mut statement.kind {
                 StatementKind::Goto(label) => *label = self.destinations[label.index()].expect("all are resolved"),
                 StatementKind::Do(body) | StatementKind::While { body, .. } | StatementKind::Repeat { body, .. } => {

@@ -4,7 +4,7 @@
 
 use super::{
     SyntaxError,
-    ast::{Line, Text},
+    ast::Line,
     interner::{Interner, Symbol},
     token::Token,
 };
@@ -14,7 +14,7 @@ use crate::text::numeral::{self, Number};
 pub struct Lexer<'source> {
     pub(super) source: &'source [u8],
     pub(super) position: usize,
-    pub(super) interner: Interner,
+    pub(super) interner: Interner<'source>,
     /// The string literal being decoded, kept between tokens for its capacity.
     pub(super) buffer: Vec<u8>,
     pub(super) numbers: Vec<Number>,
@@ -75,7 +75,7 @@ impl<'source> Lexer<'source> {
     }
 
     /// The bytes of a name or a string.
-    pub fn text(&self, symbol: Symbol) -> &Text {
+    pub fn text(&self, symbol: Symbol) -> &[u8] {
         self.interner.text(symbol)
     }
 

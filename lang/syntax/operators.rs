@@ -4,7 +4,7 @@
 //! operand. The expressions being parsed share the stack: each owns the entries from its `base` up.
 
 use super::{
-    ast::{Binary, BinaryOperator, Concat, Expression, Line, Operation, Unary, UnaryOperator},
+    ast::{Arena, Binary, BinaryOperator, Concat, Expression, Line, Operation, Unary, UnaryOperator},
     expressions::read_at,
 };
 
@@ -52,17 +52,22 @@ impl Infix {
 }
 
 /// The operators whose right operand is still being read.
-#[derive(Default)]
-pub struct Operators {
-    waiting: Vec<Waiting>,
+pub struct Operators<'a> {
+    arena: &'a Arena,
+    waiting: Vec<Waiting<'a>>,
 }
 
-enum Waiting {
+enum Waiting<'a> {
     Unary { operator: UnaryOperator, line: Line },
-    Infix { left: Expression, operator: Infix, line: Line },
+    Infix { left: Expression<'a>, operator: Infix, line: Line },
 }
 
-impl Operators {
+impl<'a> Operators<'a> {
+    /// An empty stack, for a tree in `arena`.
+    pub fn new(arena: &'a Arena) -> Self {
+        Self { arena, waiting: Vec::new() }
+    }
+
     /// How many operators wait. Each is a level of nesting.
     pub fn depth(&self) -> usize {
         self.waiting.len()
@@ -74,23 +79,23 @@ impl Operators {
     }
 
     /// Takes an operand that ends on `left_line` and the operator after it.
-    pub fn push_infix(&mut self, base: usize, mut left: Expression, left_line: Line, operator: Infix, line: Line) {
+    pub fn push_infix(&mut self, base: usize, mut left: Expression<'a>, left_line: Line, operator: Infix, line: Line) {
         while self.depth() > base
             && let Some(waiting) = self.waiting.pop_if(|waiting| waiting.applies_before(operator.precedence()))
         {
-            left = waiting.apply(left, left_line);
+            left = waiting.apply(self.arena, left, left_line);
         }
         read_at(&mut left, line);
         self.waiting.push(Waiting::Infix { left, operator, line });
     }
 
     /// Takes the last operand, which ends on `last_line`, and returns the whole expression.
-    pub fn finish(&mut self, base: usize, last: Expression, last_line: Line) -> Expression {
-        self.waiting.drain(base..).rev().fold(last, |right, waiting| waiting.apply(right, last_line))
+    pub fn finish(&mut self, base: usize, last: Expression<'a>, last_line: Line) -> Expression<'a> {
+        self.waiting.drain(base..).rev().fold(last, |right, waiting| waiting.apply(self.arena, right, last_line))
     }
 }
 
-impl Waiting {
+impl<'a> Waiting<'a> {
     fn applies_before(&self, next: Precedence) -> bool {
         let own = match self {
             Self::Unary { .. } => Precedence::Unary,
@@ -100,44 +105,45 @@ impl Waiting {
         own > next || own == next && !is_right_associative
     }
 
-    fn apply(self, right: Expression, right_line: Line) -> Expression {
+    fn apply(self, arena: &'a Arena, right: Expression<'a>, right_line: Line) -> Expression<'a> {
         match self {
-            Self::Unary { operator, line } => unary(operator, line, right),
-            Self::Infix { left, operator: Infix::Concat, line } => concat(left, line, right),
+            Self::Unary { operator, line } => unary(arena, operator, line, right),
+            Self::Infix { left, operator: Infix::Concat, line } => concat(arena, left, line, right),
             Self::Infix { left, operator: infix @ Infix::Binary(operator), line } => {
                 // PUC Lua puts a comparison on the line where its right operand ends.
                 let line = if infix.precedence() == Precedence::Comparison { right_line } else { line };
-                binary(left, Operation { operator, line, operand: right })
+                binary(arena, left, Operation { operator, line, operand: right })
             }
         }
     }
 }
 
-fn unary(operator: UnaryOperator, line: Line, operand: Expression) -> Expression {
+fn unary<'a>(arena: &'a Arena, operator: UnaryOperator, line: Line, operand: Expression<'a>) -> Expression<'a> {
     match (operator, operand) {
         (UnaryOperator::Negate, Expression::Integer(value)) => Expression::Integer(value.wrapping_neg()),
         (UnaryOperator::Negate, Expression::Float(value)) => Expression::Float(-value),
-        (operator, operand) => Expression::Unary(Box::new(Unary { operator, line, operand })),
+        (operator, operand) => Expression::Unary(arena.boxed(Unary { operator, line, operand })),
     }
 }
 
-fn binary(left: Expression, operation: Operation) -> Expression {
+fn binary<'a>(arena: &'a Arena, left: Expression<'a>, operation: Operation<'a>) -> Expression<'a> {
     Expression::Binary(match left {
         Expression::Binary(mut run) => {
-            run.rest.push(operation);
+            run.rest.push(arena, operation);
             run
         }
-        first => Box::new(Binary { first, rest: [operation].into() }),
+        first => arena.boxed(Binary { first, rest: arena.list([operation]) }),
     })
 }
 
 /// A run keeps the line of its last `..`. Inserting at the front is cheap, because the nesting limit bounds the run.
-fn concat(left: Expression, line: Line, right: Expression) -> Expression {
+fn concat<'a>(arena: &'a Arena, left: Expression<'a>, line: Line, right: Expression<'a>) -> Expression<'a> {
     Expression::Concat(match right {
         Expression::Concat(mut run) => {
-            run.operands.insert(0, left);
+            run.operands.push(arena, left);
+            run.operands.rotate_right(1);
             run
         }
-        right => Box::new(Concat { operands: vec![left, right], line }),
+        right => arena.boxed(Concat { operands: arena.list([left, right]), line }),
     })
 }

@@ -6,19 +6,21 @@
 //! The outermost function is not in the source. It only declares `_ENV`, so that the main chunk captures that as any
 //! function captures any variable.
 
-use std::rc::Rc;
-
 use super::{
-    ast::{Attribute, Expression, Function, FunctionId, Line, Local, LocalId, Text, Upvalue, UpvalueId, Variable},
+    ast::{
+        Arena, Atom, Attribute, Boxed, Expression, Function, FunctionId, Line, List, Local, LocalId, Upvalue,
+        UpvalueId, Variable,
+    },
     interner::Symbol,
     limits,
     violation::{Checked, Violation, spell},
 };
 
 /// The variables of all open functions.
-pub struct Scopes {
-    functions: Vec<OpenFunction>,
-    bindings: Vec<Binding>,
+pub struct Scopes<'a> {
+    arena: &'a Arena,
+    functions: Vec<OpenFunction<'a>>,
+    bindings: Vec<Binding<'a>>,
     /// For each symbol, the index of the active binding that it names.
     innermost: Vec<Option<usize>>,
     keeps_constants: bool,
@@ -27,42 +29,42 @@ pub struct Scopes {
 }
 
 /// What a name stands for where it is used.
-pub enum Resolution {
+pub enum Resolution<'a> {
     Variable(Variable),
-    Constant(Expression),
+    Constant(Expression<'a>),
     Global { environment: Variable },
 }
 
 #[derive(Default)]
-struct OpenFunction {
-    function: Function,
+struct OpenFunction<'a> {
+    function: Function<'a>,
     first_binding: usize,
     active: usize,
     /// The binding behind each of `function.upvalues`.
-    captures: Vec<usize>,
+    captures: List<'a, usize>,
 }
 
-struct Binding {
+struct Binding<'a> {
     /// `None` for the hidden state of a loop.
-    name: Option<(Symbol, Text)>,
+    name: Option<(Symbol, Atom<'a>)>,
     /// The index of the declaring function.
     level: usize,
-    meaning: Meaning,
+    meaning: Meaning<'a>,
     shadowed: Option<usize>,
 }
 
-enum Meaning {
+enum Meaning<'a> {
     Local(LocalId),
-    Constant(Expression),
+    Constant(Expression<'a>),
     LoopState,
 }
 
-impl Scopes {
+impl<'a> Scopes<'a> {
     /// The scopes at the start of the main chunk. `environment` is the text of `_ENV`.
-    pub fn new(environment: Text) -> Self {
+    pub fn new(arena: &'a Arena, environment: Atom<'a>) -> Self {
         let (bindings, innermost, keeps_constants, is_field) = Default::default();
         let mut scopes =
-            Self { functions: vec![OpenFunction::default()], bindings, innermost, keeps_constants, is_field };
+            Self { arena, functions: vec![OpenFunction::default()], bindings, innermost, keeps_constants, is_field };
         scopes.declare(Symbol::ENVIRONMENT, environment).expect("one local is within the limit");
         scopes.activate();
         scopes.open_function(0);
@@ -72,16 +74,16 @@ impl Scopes {
     }
 
     /// A field of this name is read.
-    pub fn note_field(&mut self, name: Symbol, text: &Text) {
+    pub fn note_field(&mut self, name: Symbol, text: Atom<'a>) {
         let [_, _main, outermost, ..] = &mut self.functions[..] else { return };
         self.is_field.resize(self.is_field.len().max(name.index() + 1), false);
         if !std::mem::replace(&mut self.is_field[name.index()], true) {
-            outermost.function.field_names.push(text.clone());
+            outermost.function.field_names.push(self.arena, text);
         }
     }
 
     /// Declares locals beside `_ENV`, before any of the main chunk is read. No constant is replaced after that.
-    pub fn surround(&mut self, locals: impl Iterator<Item = (Symbol, Text, Attribute)>) -> Checked {
+    pub fn surround(&mut self, locals: impl Iterator<Item = (Symbol, Atom<'a>, Attribute)>) -> Checked {
         let main = self.functions.pop().expect("the main chunk is open");
         for (symbol, name, attribute) in locals {
             let local = self.declare(symbol, name)?;
@@ -94,19 +96,19 @@ impl Scopes {
     }
 
     /// The main chunk, once it has been closed.
-    pub fn finish(&mut self) -> Function {
+    pub fn finish(&mut self) -> Boxed<'a, Function<'a>> {
         let outermost = self.function_mut();
         share_assignments(outermost);
-        outermost.functions.pop().and_then(Rc::into_inner).expect("the main chunk is closed and not shared")
+        outermost.functions.pop().expect("the main chunk is closed")
     }
 
     /// The innermost open function.
-    pub fn function(&self) -> &Function {
+    pub fn function(&self) -> &Function<'a> {
         &self.current().function
     }
 
     /// The innermost open function.
-    pub fn function_mut(&mut self) -> &mut Function {
+    pub fn function_mut(&mut self) -> &mut Function<'a> {
         &mut self.current_mut().function
     }
 
@@ -119,9 +121,9 @@ impl Scopes {
     /// Ends the current function and files it under the enclosing one.
     pub fn close_function(&mut self) -> FunctionId {
         self.deactivate(0);
-        let closed = self.functions.pop().expect("a function is open").function;
+        let (arena, closed) = (self.arena, self.functions.pop().expect("a function is open").function);
         let siblings = &mut self.function_mut().functions;
-        siblings.push(Rc::new(closed));
+        siblings.push(arena, arena.boxed(closed));
         FunctionId(siblings.len() as u32 - 1)
     }
 
@@ -149,10 +151,12 @@ impl Scopes {
     }
 
     /// Adds a local that is not in scope yet.
-    pub fn declare(&mut self, symbol: Symbol, name: Text) -> Checked<LocalId> {
+    pub fn declare(&mut self, symbol: Symbol, name: Atom<'a>) -> Checked<LocalId> {
         let local = LocalId(self.function().locals.len() as u32);
-        self.bind(Some((symbol, name.clone())), Meaning::Local(local))?;
-        self.function_mut().locals.push(Local { name, attribute: Attribute::None, captured: false, assigned: false });
+        self.bind(Some((symbol, name)), Meaning::Local(local))?;
+        let (arena, declaration) =
+            (self.arena, Local { name, attribute: Attribute::None, captured: false, assigned: false });
+        self.function_mut().locals.push(arena, declaration);
         Ok(local)
     }
 
@@ -164,7 +168,7 @@ impl Scopes {
     /// Turns the local declared last into a constant, if it is `<const>` and `value` is a literal.
     ///
     /// `_ENV` stays a variable, so that a global always has one to be read from.
-    pub fn replace_by_constant(&mut self, value: &Expression) -> bool {
+    pub fn replace_by_constant(&mut self, value: &Expression<'a>) -> bool {
         let is_const = self.function().locals.last().is_some_and(|local| local.attribute == Attribute::Const);
         let Some(binding) = self.bindings.last_mut() else { return false };
         if !is_const || self.keeps_constants || matches!(binding.name, Some((Symbol::ENVIRONMENT, _))) {
@@ -201,7 +205,7 @@ impl Scopes {
     }
 
     /// Looks a name up, and makes it an upvalue of the functions between its declaration and here.
-    pub fn resolve(&mut self, symbol: Symbol) -> Checked<Resolution> {
+    pub fn resolve(&mut self, symbol: Symbol) -> Checked<Resolution<'a>> {
         let Some(index) = self.find(symbol) else {
             let Resolution::Variable(environment) = self.resolve(Symbol::ENVIRONMENT)? else {
                 unreachable!("`_ENV` is always in scope, and never a constant")
@@ -247,15 +251,17 @@ impl Scopes {
             }
             if position == captures.len() {
                 declaration.captured = true;
-                captures.push(binding);
-                function.upvalues.push(Upvalue { name: declaration.name.clone(), source: variable, assigned: false });
+                captures.push(self.arena, binding);
+                function
+                    .upvalues
+                    .push(self.arena, Upvalue { name: declaration.name, source: variable, assigned: false });
             }
             variable = Variable::Upvalue(UpvalueId(position as u32));
         }
         Ok(variable)
     }
 
-    fn bind(&mut self, name: Option<(Symbol, Text)>, meaning: Meaning) -> Checked {
+    fn bind(&mut self, name: Option<(Symbol, Atom<'a>)>, meaning: Meaning<'a>) -> Checked {
         if self.bindings.len() - self.current().first_binding == limits::LOCALS {
             return Err(Violation::TooManyLocals(self.function().first_line));
         }
@@ -263,22 +269,22 @@ impl Scopes {
         Ok(())
     }
 
-    fn current(&self) -> &OpenFunction {
+    fn current(&self) -> &OpenFunction<'a> {
         self.functions.last().expect("the outermost function is never closed")
     }
 
-    fn current_mut(&mut self) -> &mut OpenFunction {
+    fn current_mut(&mut self) -> &mut OpenFunction<'a> {
         self.functions.last_mut().expect("the outermost function is never closed")
     }
 }
 
-fn copy_literal(value: &Expression) -> Option<Expression> {
+fn copy_literal<'a>(value: &Expression<'a>) -> Option<Expression<'a>> {
     Some(match *value {
         Expression::Nil => Expression::Nil,
         Expression::Boolean(value) => Expression::Boolean(value),
         Expression::Integer(value) => Expression::Integer(value),
         Expression::Float(value) => Expression::Float(value),
-        Expression::String(ref text) => Expression::String(text.clone()),
+        Expression::String(text) => Expression::String(text),
         Expression::Parenthesized(ref inner) => return copy_literal(inner),
         _ => return None,
     })
@@ -287,9 +293,8 @@ fn copy_literal(value: &Expression) -> Option<Expression> {
 /// Copies `assigned` from locals to the upvalues that capture them. It has to wait for the end of the chunk, because
 /// an assignment may come after the function that captures.
 fn share_assignments(function: &mut Function) {
-    for inner in &mut function.functions {
-        let inner = Rc::get_mut(inner).expect("functions are not shared while parsing");
-        for upvalue in &mut inner.upvalues {
+    for inner in function.functions.iter_mut() {
+        for upvalue in inner.upvalues.iter_mut() {
             upvalue.assigned = match upvalue.source {
                 Variable::Local(local) => function.locals[local.index()].assigned,
                 Variable::Upvalue(outer) => function.upvalues[outer.index()].assigned,

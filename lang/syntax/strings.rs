@@ -32,7 +32,7 @@ impl Lexer<'_> {
                 }
                 Some(_) => {
                     self.position += 1;
-                    return Ok(self.interner.intern(&self.buffer[1..]));
+                    return Ok(self.interner.intern_decoded(&self.buffer[1..], &self.source[..self.position - 1]));
                 }
             }
         }
@@ -45,7 +45,7 @@ impl Lexer<'_> {
             return Err(self.error_near("invalid long string delimiter", written));
         };
         self.long_text(length, "string")?;
-        Ok(self.interner.intern(&self.buffer))
+        Ok(self.interner.intern_decoded(&self.buffer, &self.source[..self.position - length]))
     }
 
     /// The length of the opening long bracket at `position`, if there is one.

@@ -11,6 +11,7 @@ pub mod pack;
 pub mod pattern;
 pub mod quote;
 pub mod utf8;
+pub mod words;
 
 use trufa_pe::{Flat, graph};
 

@@ -13,7 +13,7 @@ use crate::{
         with_operands,
     },
     runtime::{Event, Name},
-    syntax::ast::{self, Line, LocalId, Target, Text},
+    syntax::ast::{self, Atom, Line, LocalId, Target},
     values::Value,
 };
 
@@ -22,8 +22,8 @@ type Steps = Vec<Box<dyn Statement>>;
 /// A target, with indexing by a literal string seen as a field.
 enum Place<'a> {
     Variable(ast::Variable),
-    Field(Term, &'a Text),
-    Index(Term, &'a ast::Expression),
+    Field(Term, &'a Atom<'a>),
+    Index(Term, &'a ast::Expression<'a>),
 }
 
 impl Translator<'_> {
@@ -212,7 +212,7 @@ impl Translator<'_> {
         &self,
         operands: Pair,
         object: Option<Name>,
-        name: &Text,
+        name: &Atom,
         defines: bool,
         line: Line,
     ) -> Box<dyn Statement> {

@@ -16,8 +16,8 @@ use trufa_truffle::{Loop, Slot};
 /// What is left of a block.
 #[derive(Clone, Copy)]
 struct Rest<'a> {
-    statements: &'a [ast::Statement],
-    until: Option<&'a ast::Condition>,
+    statements: &'a [ast::Statement<'a>],
+    until: Option<&'a ast::Condition<'a>>,
     last_line: Line,
 }
 
@@ -64,7 +64,10 @@ impl Translator<'_> {
 
     /// Gives the statements up to the first to-be-closed declaration, those in its scope, and the labels at the end.
     /// Those are outside the scope of all the block's locals, so a jump to them may skip declarations.
-    fn split<'s>(&self, rest: Rest<'s>) -> (&'s [ast::Statement], &'s [ast::Statement], &'s [ast::Statement]) {
+    fn split<'s>(
+        &self,
+        rest: Rest<'s>,
+    ) -> (&'s [ast::Statement<'s>], &'s [ast::Statement<'s>], &'s [ast::Statement<'s>]) {
         let is_void = |statement: &&ast::Statement| rest.until.is_none() && self.label(statement).is_some();
         let (body, labels) =
             rest.statements.split_at(rest.statements.len() - rest.statements.iter().rev().take_while(is_void).count());
@@ -134,7 +137,7 @@ impl Translator<'_> {
         Closing { slot, body, has_value: Default::default(), method: Default::default(), start, end }
     }
 
-    fn label(&self, statement: &ast::Statement) -> Option<(Label, &ast::Label)> {
+    fn label(&self, statement: &ast::Statement) -> Option<(Label, &ast::Label<'_>)> {
         let StatementKind::Label(id) = statement.kind else { return None };
         Some((Label(id.0), &self.source.labels[id.index()]))
     }

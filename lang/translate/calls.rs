@@ -16,7 +16,7 @@ impl Translator<'_> {
     /// The values go to the slots from `top` on, which are free again afterwards. What uses them is on this line.
     pub(super) fn list<'e>(
         &mut self,
-        expressions: impl IntoIterator<Item = &'e ast::Expression, IntoIter: ExactSizeIterator>,
+        expressions: impl IntoIterator<Item = &'e ast::Expression<'e>, IntoIter: ExactSizeIterator>,
         expands: bool,
         line: Line,
     ) -> List {
@@ -31,7 +31,7 @@ impl Translator<'_> {
     /// As `list`, with a line for what uses each value.
     pub(super) fn list_on_lines<'e>(
         &mut self,
-        expressions: impl Iterator<Item = (&'e ast::Expression, Line)>,
+        expressions: impl Iterator<Item = (&'e ast::Expression<'e>, Line)>,
         expands: bool,
     ) -> List {
         self.scoped(|this| {
@@ -94,7 +94,7 @@ impl Translator<'_> {
                     (
                         Some(Box::new(reader)),
                         this.list(arguments, true, *line),
-                        Some(Name { kind: NameKind::Method, text: name.clone() }),
+                        Some(Name { kind: NameKind::Method, text: name.text() }),
                         *line,
                     )
                 }

@@ -9,7 +9,7 @@ use crate::{
         variables::{Sequence, SetLocal},
     },
     runtime::{Event, Name, NameKind},
-    syntax::ast::{self, Line, Text},
+    syntax::ast::{self, Atom, Line, Text},
     values::Value,
 };
 
@@ -80,7 +80,7 @@ impl Translator<'_> {
             Integer(integer) => Operand::constant((*integer).into()).into(),
             Float(float) => Operand::constant((*float).into()).into(),
             String(text) => {
-                let name = Some(Name { kind: NameKind::Constant, text: text.clone() });
+                let name = Some(Name { kind: NameKind::Constant, text: text.text() });
                 Term { name, ..Operand::constant(self.string(text).into()).into() }
             }
             Vararg => Term::node(self.varargs(), None),
@@ -113,12 +113,12 @@ impl Translator<'_> {
         Term { operand, name: Some(self.variable_name(variable)), is_own_cell }
     }
 
-    fn variable_field(&mut self, variable: ast::Variable, name: &Text, line: Line) -> Term {
+    fn variable_field(&mut self, variable: ast::Variable, name: &Atom, line: Line) -> Term {
         let object = self.variable(variable);
         let Storage::Cell(environment) = self.storage(variable) else { return self.field(object, name, line) };
         let reader =
             FieldReader::new(self.string(name), self.operation_site(line, Event::Index, [object.name.clone()]));
-        self.starting_on(line, |_| Term::node(Global { environment, reader }, object.field_name(name.clone())))
+        self.starting_on(line, |_| Term::node(Global { environment, reader }, object.field_name(name.text())))
     }
 
     /// An expression and the suffixes applied to it.

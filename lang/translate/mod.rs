@@ -25,44 +25,46 @@ use crate::{
     },
     runtime::{Event, Guard, Name, NameKind, Role, Site, Vm},
     syntax::ast::{self, Line, LocalId, Text},
-    values::{Definition, Local, Origin, Prototype, Str, Variable},
+    values::{Definition, Local, Origin, Prototype, Str, Syntax, Variable},
 };
 use std::{collections::BTreeSet, rc::Rc};
 use trufa_truffle::Slot;
 
 /// The prototype of a function that no other encloses: a chunk's main function, or one that has been dumped.
-pub fn detached(vm: &'static Vm, origin: &Rc<Origin>, source: &Rc<ast::Function>, ordinal: usize) -> Gc<Prototype> {
-    let variables = source.upvalues.iter().map(|upvalue| Variable::new(vm.heap, upvalue.name.clone()));
-    enclosed(vm, origin, source, ordinal, variables)
+pub fn detached(vm: &'static Vm, origin: &Rc<Origin>, tree: &ast::Tree, ordinal: usize) -> Gc<Prototype> {
+    let variables = tree.function().upvalues.iter().map(|upvalue| Variable::new(vm.heap, upvalue.name.text()));
+    enclosed(vm, origin, tree, ordinal, variables)
 }
 
 /// The same, with these variables as its upvalues.
 pub fn enclosed(
     vm: &'static Vm,
     origin: &Rc<Origin>,
-    source: &Rc<ast::Function>,
+    tree: &ast::Tree,
     ordinal: usize,
     variables: impl Iterator<Item = Gc<Variable>>,
 ) -> Gc<Prototype> {
     let captures = variables.map(|variable| Captured { variable, home: Home { is_local: true, index: 0 } });
-    Prototype::lua(vm, Definition::new(origin, ordinal, source, false), source, captures.collect())
+    let definition = Definition::new(origin, ordinal, tree.function(), false);
+    Prototype::lua(vm, definition, Syntax::new(vm.heap, tree.clone()), captures.collect())
 }
 
 /// Another prototype for a function that makes no closure.
-pub fn copy(vm: &'static Vm, original: &Prototype, source: &Rc<ast::Function>) -> Gc<Prototype> {
+pub fn copy(vm: &'static Vm, original: &Prototype, syntax: Syntax) -> Gc<Prototype> {
     let Definition { origin, ordinal, .. } = original.definition();
-    Prototype::lua(vm, Definition::new(origin, *ordinal, source, true), source, original.captures.clone())
+    Prototype::lua(vm, Definition::new(origin, *ordinal, syntax.get(), true), syntax, original.captures.clone())
 }
 
 /// Gives a dormant function its tree, unless a halt cuts that short. The functions inside it stay dormant.
-pub fn complete(vm: &'static Vm, prototype: &Prototype, source: &ast::Function) {
+pub fn complete(vm: &'static Vm, prototype: &Prototype, syntax: &Syntax) {
     let (definition, captures) = (Rc::clone(&prototype.site.definition), &*prototype.captures);
-    let ordinal = definition.ordinal;
+    let (source, ordinal) = (syntax.get(), definition.ordinal);
     definition.locals.take();
     definition.lines.take();
     let locals = vec![None; source.locals.len()];
     let mut translator = Translator {
         vm,
+        syntax,
         source,
         definition,
         captures,
@@ -94,7 +96,8 @@ pub fn complete(vm: &'static Vm, prototype: &Prototype, source: &ast::Function) 
 /// The state of one function's translation.
 struct Translator<'a> {
     vm: &'static Vm,
-    source: &'a ast::Function,
+    syntax: &'a Syntax,
+    source: &'a ast::Function<'a>,
     definition: Rc<Definition>,
     captures: &'a [Captured],
     /// The slot of each local that has been declared, and its variable if it is captured.
@@ -145,8 +148,8 @@ impl Translator<'_> {
     /// Brings a local into scope, in the next slot. If it is captured, gives the node that makes its cell.
     fn declare(&mut self, id: LocalId) -> Option<Enclose> {
         let local = &self.source.locals[id.index()];
-        let variable = local.captured.then(|| self.definition.keep(Variable::new(self.vm.heap, local.name.clone())));
-        let slot = self.name_slot(local.name.clone(), variable);
+        let variable = local.captured.then(|| self.definition.keep(Variable::new(self.vm.heap, local.name.text())));
+        let slot = self.name_slot(local.name.text(), variable);
         self.locals[id.index()] = Some((slot, variable));
         variable.map(|variable| Enclose { variable, slot })
     }
@@ -178,10 +181,10 @@ impl Translator<'_> {
     fn variable_name(&self, variable: ast::Variable) -> Name {
         match variable {
             ast::Variable::Local(id) => {
-                Name { kind: NameKind::Local, text: self.source.locals[id.index()].name.clone() }
+                Name { kind: NameKind::Local, text: self.source.locals[id.index()].name.text() }
             }
             ast::Variable::Upvalue(id) => {
-                Name { kind: NameKind::Upvalue, text: self.source.upvalues[id.index()].name.clone() }
+                Name { kind: NameKind::Upvalue, text: self.source.upvalues[id.index()].name.text() }
             }
         }
     }
@@ -194,10 +197,11 @@ impl Translator<'_> {
         };
         let definition = Definition::new(&self.definition.origin, self.ordinals[id.index()], source, false);
         // Records that are made before the function's first call get shapes for the fields that it will read.
-        for name in source.field_names.iter().map(|name| self.vm.strings.key(self.vm.string(name))) {
+        for name in source.field_names.iter().map(|name| self.vm.strings.key(self.vm.string(&name[..]))) {
             definition.keep(name).header().note_field_name();
         }
-        let prototype = Prototype::lua(self.vm, definition, source, source.upvalues.iter().map(capture).collect());
+        let captures = source.upvalues.iter().map(capture).collect();
+        let prototype = Prototype::lua(self.vm, definition, self.syntax.inner(id), captures);
         crate::nodes::variables::Closure { prototype: self.definition.keep(prototype) }
     }
 

@@ -1,7 +1,6 @@
 //! Numbers a chunk's functions in the order in which they start. Dumps depend on it.
 
 use crate::syntax::ast::Function;
-use std::rc::Rc;
 
 /// The ordinals of the functions directly inside the one that has this ordinal.
 pub fn of_inner(outer: &Function, ordinal: usize) -> impl Iterator<Item = usize> {
@@ -9,7 +8,7 @@ pub fn of_inner(outer: &Function, ordinal: usize) -> impl Iterator<Item = usize>
 }
 
 /// The function with this ordinal, where `outer` has zero.
-pub fn find(outer: &Rc<Function>, ordinal: usize) -> Option<&Rc<Function>> {
+pub fn find<'a>(outer: &'a Function<'a>, ordinal: usize) -> Option<&'a Function<'a>> {
     if ordinal == 0 {
         return Some(outer);
     }

@@ -10,7 +10,7 @@ use crate::{
         with_operands,
     },
     runtime::Event,
-    syntax::ast::{self, Line, Text},
+    syntax::ast::{self, Atom, Line},
     tables::MOST_FIELDS,
 };
 
@@ -18,8 +18,8 @@ use crate::{
 const ITEMS_PER_BATCH: usize = 50;
 
 impl Translator<'_> {
-    pub(super) fn field(&mut self, object: Term, name: &Text, line: Line) -> Term {
-        let (field_name, object) = (object.field_name(name.clone()), self.leading_to(line, object));
+    pub(super) fn field(&mut self, object: Term, name: &Atom, line: Line) -> Term {
+        let (field_name, object) = (object.field_name(name.text()), self.leading_to(line, object));
         let reader = FieldReader::new(self.string(name), self.operation_site(line, Event::Index, [object.name]));
         match object.operand.as_slot() {
             Some(slot) => Term::node(Field { object: Local(slot), reader }, field_name),
@@ -37,7 +37,7 @@ impl Translator<'_> {
 
     pub(super) fn constructor(&mut self, table: &ast::Table) -> Operand {
         let fields = &table.fields;
-        let names: Vec<&Text> = fields.iter().take(MOST_FIELDS).filter_map(name_of).collect();
+        let names: Vec<&Atom> = fields.iter().take(MOST_FIELDS).filter_map(name_of).collect();
         let keyed = fields.iter().filter(|field| matches!(field, ast::Field::Keyed { .. })).count();
         let are_distinct = names.iter().enumerate().all(|(index, name)| !names[..index].contains(name));
         if fields.len() <= MOST_FIELDS && keyed == names.len() && are_distinct {
@@ -90,12 +90,12 @@ impl Translator<'_> {
     }
 }
 
-fn name_of(field: &ast::Field) -> Option<&Text> {
+fn name_of<'a>(field: &'a ast::Field) -> Option<&'a Atom<'a>> {
     if let ast::Field::Keyed { key: ast::Expression::String(name), .. } = field { Some(name) } else { None }
 }
 
 /// Takes off a last item that has any number of values.
-fn split_rest(fields: &[ast::Field]) -> (&[ast::Field], Option<&ast::Expression>) {
+fn split_rest<'a>(fields: &'a [ast::Field]) -> (&'a [ast::Field<'a>], Option<&'a ast::Expression<'a>>) {
     match fields {
         [fixed @ .., ast::Field::Positional(rest)] if rest.is_multiple() => (fixed, Some(rest)),
         _ => (fields, None),

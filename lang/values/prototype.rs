@@ -13,10 +13,9 @@ use std::{
     cell::{Cell, OnceCell, RefCell},
     rc::{Rc, Weak},
 };
-use trufa_truffle::{Assumption, CallTarget, Root, Runtime, Slot};
+use trufa_truffle::{Assumption, CallTarget, Root, Slot};
 
-/// What a token of source comes to weigh on average, in the syntax tree and in nodes.
-pub const SYNTAX_BYTES_PER_TOKEN: usize = 32;
+/// What a token of source comes to weigh on average in nodes.
 pub const NODE_BYTES_PER_TOKEN: usize = 96;
 
 #[repr(C)]
@@ -44,19 +43,31 @@ pub enum Recipe {
     Lua(Syntax),
 }
 
-/// A syntax tree, which is dropped where there is the stack to recurse through it.
+/// A function's syntax tree, which keeps that of its whole chunk.
 #[derive(Clone)]
-pub struct Syntax(Option<Rc<ast::Function>>, &'static Runtime);
-
-impl Syntax {
-    pub fn get(&self) -> &ast::Function {
-        self.0.as_ref().expect("it has not been dropped")
-    }
+pub struct Syntax {
+    tree: ast::Tree,
+    /// It weighs as much as the arena. A prototype keeps it only while it has the tree. A function that shares the
+    /// arena with no other has none, which spares a short chunk an object: its prototype bears the weight.
+    ballast: Option<Gc<Userdata>>,
 }
 
-impl Drop for Syntax {
-    fn drop(&mut self) {
-        self.1.on_large_stack(|| self.0 = None);
+impl Syntax {
+    /// For a function that no other encloses.
+    pub fn new(heap: &Heap, tree: ast::Tree) -> Syntax {
+        let is_shared = !tree.function().functions.is_empty();
+        let ballast = is_shared.then(|| Userdata::new(heap, (), None, tree.bytes()));
+        Syntax { tree, ballast: ballast.inspect(|ballast| heap.promote(ballast.header())) }
+    }
+
+    pub fn get(&self) -> &ast::Function<'_> {
+        self.tree.function()
+    }
+
+    /// That of a function directly inside this one.
+    pub fn inner(&self, id: ast::FunctionId) -> Syntax {
+        let tree = self.tree.select(|outer| outer.functions.get(id.index()).map(|inner| &**inner));
+        Syntax { tree: tree.expect("the parser has numbered it"), ballast: self.ballast }
     }
 }
 
@@ -109,7 +120,7 @@ pub struct Local {
 }
 
 impl Origin {
-    /// The text counts twice, since the trees have copies of its names and literals.
+    /// The text counts twice, since the nodes have copies of its names and literals.
     pub fn bytes(name: &[u8], text: &[u8]) -> usize {
         name.len() + 2 * text.len()
     }
@@ -144,25 +155,19 @@ impl Definition {
 
 impl Prototype {
     /// A dormant Lua function. Its parameters are the first locals, and in scope at its site.
-    pub fn lua(
-        vm: &'static Vm,
-        definition: Definition,
-        source: &Rc<ast::Function>,
-        captures: Box<[Captured]>,
-    ) -> Gc<Prototype> {
+    pub fn lua(vm: &'static Vm, definition: Definition, syntax: Syntax, captures: Box<[Captured]>) -> Gc<Prototype> {
         definition.keep(definition.origin.ballast(vm.heap));
+        let source = syntax.get();
+        let own_tokens = source.tokens - source.functions.iter().map(|inner| inner.tokens).sum::<usize>();
+        let tree_bytes = if syntax.ballast.is_some() || definition.is_copy { 0 } else { syntax.tree.bytes() };
+        let bytes = tree_bytes + own_tokens * NODE_BYTES_PER_TOKEN;
         let (count, keep) = (definition.parameters as u32, if definition.is_copy { Heap::cache } else { Heap::tenure });
         let (line, scope) = (source.first_line, count.checked_sub(1));
         let site =
             Box::new(Site { line, live: Slot(count), scope, role: Role::Lua, ..Site::builtin(&Rc::new(definition)) });
-        let (target, recipe) = (
-            target(vm, Box::new(Dormant), 0, None, &site).awaiting_tree(),
-            Recipe::Lua(Syntax(Some(Rc::clone(source)), vm.runtime)),
-        );
+        let (target, recipe) = (target(vm, Box::new(Dormant), 0, None, &site).awaiting_tree(), Recipe::Lua(syntax));
         let ((header, watchers), is_dormant, recipe) =
             (Default::default(), Cell::new(true), RefCell::new(Some(recipe)));
-        let own_tokens = source.tokens - source.functions.iter().map(|inner| inner.tokens).sum::<usize>();
-        let bytes = source.tokens * SYNTAX_BYTES_PER_TOKEN + own_tokens * NODE_BYTES_PER_TOKEN;
         keep(
             vm.heap,
             Prototype { header, is_builtin: false, is_dormant, target, recipe, captures, site, watchers },
@@ -175,7 +180,9 @@ impl Prototype {
         assert!(self.is_dormant.replace(false), "a function is translated once");
         // SAFETY: as in `target`.
         unsafe { self.target.replace_root(root, slots, nodes) };
-        let may_split = |source: &ast::Function| source.functions.is_empty() && vm.runtime.may_split(nodes);
+        // A main function is never polymorphic, and so never split.
+        let may_split =
+            |source: &ast::Function| source.last_line > 0 && source.functions.is_empty() && vm.runtime.may_split(nodes);
         self.recipe
             .borrow_mut()
             .take_if(|recipe| self.definition().is_copy || !matches!(recipe, Recipe::Lua(it) if may_split(it.get())));
@@ -228,8 +235,8 @@ impl Prototype {
     pub fn split(&self, vm: &'static Vm, owner: &Rc<Definition>) -> Option<Gc<Prototype>> {
         Some(owner.keep(match self.recipe.borrow().as_ref()? {
             Recipe::Builtin(root) => Prototype::builtin(vm, root(owner), Some(Recipe::Builtin(*root))),
-            Recipe::Lua(Syntax(source, _)) => {
-                let copy = crate::translate::copy(vm, self, source.as_ref()?);
+            Recipe::Lua(syntax) => {
+                let copy = crate::translate::copy(vm, self, syntax.clone());
                 copy.wake(vm);
                 Some(copy).filter(|copy| !copy.is_dormant.get())?
             }
@@ -268,6 +275,9 @@ impl Trace for Prototype {
     fn trace(&self, marker: &mut Marker) {
         if !self.is_builtin {
             self.definition().trace(marker);
+        }
+        if let Some(Recipe::Lua(Syntax { ballast: Some(ballast), .. })) = &*self.recipe.borrow() {
+            marker.tenured(*ballast);
         }
         self.captures.iter().for_each(|capture| marker.tenured(capture.variable));
     }

@@ -24,6 +24,8 @@ fn what_lies_outside_the_heap_counts() {
             "for i = 1, 99 do kept[i] = assert(load('--' .. text, '')) look() end",
             "for i = 1, 99 do kept[i] = assert(load('', text)) look() end",
             "for i = 1, 99 do kept[i] = assert(load('return function() end, 0 and ' .. text, ''))() look() end",
+            "local long = 'return function() end, function() ' .. ('f() '):rep(5000) .. 'end'
+            for i = 1, 999 do kept[i] = assert(load(long))() look() end",
             "local function f() look() assert(load(f, text)) end f()",
         ] {
             let (lua, before) = (Lua::sandboxed(), allocated());
@@ -34,6 +36,24 @@ fn what_lies_outside_the_heap_counts() {
             let error = lua.load(source).exec().expect_err(source);
             assert!(error.to_string().contains("not enough memory"), "{source}: {error}");
         }
+    });
+}
+
+#[test]
+fn a_syntax_tree_is_held_and_counted_until_its_last_function_wakes() {
+    alone(|| {
+        let lua = state("--jit=off");
+        let body = "a = (((a))) ".repeat(20_000);
+        lua.load(format!("function f() end function g(a) {body} end g()")).exec().unwrap();
+        let measure = || {
+            (0..2).try_for_each(|_| lua.gc_collect()).unwrap();
+            (allocated(), lua.used_memory() as isize)
+        };
+        let before = measure();
+        lua.load("f()").exec().unwrap();
+        let after = measure();
+        let (freed, uncounted) = (before.0 - after.0, before.1 - after.1);
+        assert!(freed > 1 << 20 && freed.abs_diff(uncounted) < 64 << 10, "{freed} freed, {uncounted} uncounted");
     });
 }
 

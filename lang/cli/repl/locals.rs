@@ -9,14 +9,14 @@ use crate::{
     runtime::Vm,
     syntax::{
         self,
-        ast::{self, Attribute, Expression, LocalId, Statement, StatementKind, Target, Text, UpvalueId},
+        ast::{self, Arena, Attribute, Expression, LocalId, Statement, StatementKind, Target, UpvalueId},
         spans,
     },
     tables::Table,
     translate,
     values::{Function, Origin, Upvalue, Value, Variable},
 };
-use std::{cell::Cell, collections::BTreeSet, rc::Rc};
+use std::{cell::Cell, collections::BTreeSet};
 
 #[derive(Clone, Copy)]
 pub struct Locals {
@@ -56,27 +56,24 @@ impl Locals {
 
         let origin = Origin::new(name, text, false);
         vm.runtime.on_large_stack(|| {
-            let mut main = syntax::parse_within(text, &outer).map_err(|error| vm.reject(&origin, error).0)?;
-            let source = |upvalue: &ast::Upvalue| match upvalue.source {
-                ast::Variable::Local(outer) => cells[outer.index()],
-                ast::Variable::Upvalue(_) => unreachable!("nothing encloses the outer locals"),
-            };
-            let mut captures: Vec<_> = main.upvalues.iter().map(source).collect();
-            let tables = [self.holders, self.constants].map(|table| {
-                let (name, source) = (Text::from(&b"(locals)"[..]), ast::Variable::Local(LocalId(0)));
-                captures.push(new_variable(vm, &name, table));
-                main.upvalues.push(ast::Upvalue { name, source, assigned: false });
-                UpvalueId(main.upvalues.len() as u32 - 1)
+            let mut captures = Vec::new();
+            let main = syntax::parse_within(text, &outer, |arena, main| {
+                let source = |upvalue: &ast::Upvalue| match upvalue.source {
+                    ast::Variable::Local(outer) => cells[outer.index()],
+                    ast::Variable::Upvalue(_) => unreachable!("nothing encloses the outer locals"),
+                };
+                captures.extend(main.upvalues.iter().map(source));
+                let tables = [self.holders, self.constants].map(|table| {
+                    let (name, source) = (arena.atom(b"(locals)"), ast::Variable::Local(LocalId(0)));
+                    captures.push(new_variable(vm, &name, table));
+                    main.upvalues.push(arena, ast::Upvalue { name, source, assigned: false });
+                    UpvalueId(main.upvalues.len() as u32 - 1)
+                });
+                store_declarations(arena, main, tables);
             });
-            store_declarations(&mut main, tables);
+            let main = main.map_err(|error| vm.reject(&origin, error).0)?;
 
-            let prototype = translate::enclosed(
-                vm,
-                &origin,
-                &std::rc::Rc::new(main),
-                0,
-                captures.iter().map(|(variable, _)| *variable),
-            );
+            let prototype = translate::enclosed(vm, &origin, &main, 0, captures.iter().map(|(variable, _)| *variable));
             let function = Function::new(vm.heap, prototype, captures.len());
             captures.iter().enumerate().for_each(|(index, (_, cell))| function.capture(index, *cell));
             vm.halt().map_or(Ok(function.into()), |halt| Err(halt.message().into()))
@@ -99,37 +96,42 @@ fn new_variable(vm: &Vm, name: &[u8], table: Gc<Table>) -> (Gc<Variable>, Gc<Upv
 }
 
 /// After `local x`, adds `holders.x, constants.x = function() … x … end, false`.
-fn store_declarations(main: &mut ast::Function, tables: [UpvalueId; 2]) {
-    for statement in std::mem::take(&mut main.body.statements) {
+fn store_declarations<'a>(arena: &'a Arena, main: &mut ast::Function<'a>, tables: [UpvalueId; 2]) {
+    let mut written = std::mem::take(&mut main.body.statements);
+    written.reverse();
+    while let Some(statement) = written.pop() {
         let (line, declared) = match &statement.kind {
-            StatementKind::Local { locals, .. } => (statement.line, locals.clone()),
+            StatementKind::Local { locals, .. } => (statement.line, locals.to_vec()),
             StatementKind::LocalFunction { local, .. } => (statement.line, vec![*local]),
             _ => (statement.line, Vec::new()),
         };
-        main.body.statements.push(statement);
+        main.body.statements.push(arena, statement);
         for id in declared {
             let local = &mut main.locals[id.index()];
-            let (name, is_constant) = (local.name.clone(), local.attribute != Attribute::None);
+            let (name, is_constant) = (local.name, local.attribute != Attribute::None);
             (local.captured, local.assigned) = (true, !is_constant);
-            main.functions.push(Rc::new(ast::Function {
-                upvalues: vec![ast::Upvalue {
-                    name: name.clone(),
-                    source: ast::Variable::Local(id),
-                    assigned: !is_constant,
-                }],
-                body: ast::Block { statements: Vec::new(), last_line: line, end_line: line },
-                first_line: line,
-                last_line: line,
-                ..ast::Function::default()
-            }));
+            main.functions.push(
+                arena,
+                arena.boxed(ast::Function {
+                    upvalues: arena.list([ast::Upvalue {
+                        name,
+                        source: ast::Variable::Local(id),
+                        assigned: !is_constant,
+                    }]),
+                    body: ast::Block { statements: ast::List::default(), last_line: line, end_line: line },
+                    first_line: line,
+                    last_line: line,
+                    ..ast::Function::default()
+                }),
+            );
             let holder = Expression::Function(ast::FunctionId(main.functions.len() as u32 - 1));
-            let targets = tables.map(|table| Target::Field { table: Expression::Upvalue(table), name: name.clone() });
+            let targets = tables.map(|table| Target::Field { table: Expression::Upvalue(table), name });
             let kind = StatementKind::Assign {
-                targets: targets.into(),
-                values: vec![holder, Expression::Boolean(is_constant)],
+                targets: arena.list(targets),
+                values: arena.list([holder, Expression::Boolean(is_constant)]),
                 line,
             };
-            main.body.statements.push(Statement { line, kind });
+            main.body.statements.push(arena, Statement { line, kind });
         }
     }
 }

@@ -17,7 +17,7 @@ pub fn chunk(function: &Function, lines: Lines) -> String {
 
 #[derive(Clone, Copy)]
 struct Printer<'tree> {
-    function: &'tree Function,
+    function: &'tree Function<'tree>,
     lines: Lines,
 }
 
@@ -117,7 +117,7 @@ impl Printer<'_> {
         }
     }
 
-    fn global(self, environment: Variable, name: &Text) -> String {
+    fn global(self, environment: Variable, name: &Atom) -> String {
         match environment {
             Variable::Upvalue(UpvalueId(0)) => name.escape_ascii().to_string(),
             _ => format!("{}/{}", self.variable(environment), name.escape_ascii()),

@@ -7,16 +7,17 @@ use crate::syntax::{ast::Expression, token::Token};
 #[test]
 fn tokens_and_expressions_stay_small() {
     assert_eq!(size_of::<Token>(), 8);
-    assert_eq!(size_of::<Expression>(), 24);
+    assert_eq!(size_of::<Expression>(), 16);
 }
 
 #[test]
 fn the_main_chunk_is_vararg_and_has_the_environment_even_if_empty() {
-    let chunk = parse(b"").unwrap();
+    let tree = parse(b"").unwrap();
+    let chunk = tree.function();
     assert!(chunk.is_vararg);
     assert_eq!((chunk.first_line, chunk.last_line, chunk.body.end_line), (0, 0, 1));
     assert!(matches!(&chunk.upvalues[..], [only] if &*only.name == b"_ENV" && !only.assigned));
-    assert!(parse(b"function f() _ENV = nil end").unwrap().upvalues[0].assigned);
+    assert!(parse(b"function f() _ENV = nil end").unwrap().function().upvalues[0].assigned);
 }
 
 #[test]

@@ -2,12 +2,11 @@
 //! empties at once.
 
 use super::Str;
-use crate::heap::{Collection, Gc};
-use hashbrown::{DefaultHashBuilder, HashTable};
-use std::hash::BuildHasher;
-
-/// Text up to this length is hashed and compared as two words, and up to twice that as four.
-const LONGEST_IN_WORDS: usize = 16;
+use crate::{
+    heap::{Collection, Gc},
+    text::words::{LONGEST_IN_WORDS, TextHasher, are_equal, ends},
+};
+use hashbrown::HashTable;
 
 /// About as many as a new state has.
 const LIBRARY_NAMES: usize = 224;
@@ -17,15 +16,14 @@ pub struct Interner {
     young: HashTable<Gc<Str>>,
     /// The young again, in the order of their memory.
     births: Vec<Gc<Str>>,
-    hasher: DefaultHashBuilder,
-    seeds: [u64; 2],
+    hasher: TextHasher,
 }
 
 impl Default for Interner {
     fn default() -> Interner {
-        let (old, hasher): (_, DefaultHashBuilder) = Default::default();
+        let (old, hasher) = Default::default();
         let (young, births) = (HashTable::with_capacity(LIBRARY_NAMES), Vec::with_capacity(LIBRARY_NAMES));
-        Interner { old, young, births, seeds: [0, 1].map(|index| hasher.hash_one(index)), hasher }
+        Interner { old, young, births, hasher }
     }
 }
 
@@ -36,29 +34,20 @@ impl Interner {
         if text.len() > LONGEST_IN_WORDS {
             return self.find_long(text);
         }
-        let words @ [first, last] = ends(text);
-        let hash = self.mix(words, text.len() as u64);
-        self.probe(hash ^ hash >> 32, |other| {
-            other.len() == text.len() && matches!(ends(other), [a, b] if a == first && b == last)
-        })
+        self.probe(self.hasher.hash(text), |other| are_equal(text, other))
     }
 
-    #[inline(always)]
-    fn mix(&self, [first, last]: [u64; 2], salt: u64) -> u64 {
-        let product = u128::from(first ^ self.seeds[0]) * u128::from(last ^ self.seeds[1].wrapping_add(salt));
-        (product >> 64) as u64 ^ product as u64
-    }
-
+    /// Text up to twice [`LONGEST_IN_WORDS`] is hashed and compared as four words.
     #[inline(never)]
     fn find_long(&self, text: &[u8]) -> Result<Gc<Str>, u32> {
         if text.len() > 2 * LONGEST_IN_WORDS {
-            return self.probe(self.hasher.hash_one(text), |other| other == text);
+            return self.probe(self.hasher.hash(text), |other| other == text);
         }
         let (Some(first), Some(last)) = (text.first_chunk::<LONGEST_IN_WORDS>(), text.last_chunk::<LONGEST_IN_WORDS>())
         else {
             unreachable!("it is longer than that")
         };
-        let hash = self.mix(ends(last), self.mix(ends(first), text.len() as u64));
+        let hash = self.hasher.mix(ends(last), self.hasher.mix(ends(first), text.len() as u64));
         let is_equal = |other: &[u8]| {
             other.len() == text.len() && other.first_chunk() == Some(first) && other.last_chunk() == Some(last)
         };
@@ -92,21 +81,6 @@ impl Interner {
         for survivor in self.births.drain(..).filter(|string| string.is_marked()) {
             self.old.insert_unique(hash_of(&survivor), survivor, hash_of);
         }
-    }
-}
-
-/// Two words that cover a text of at most [`LONGEST_IN_WORDS`] bytes between them.
-#[inline(always)]
-fn ends(text: &[u8]) -> [u64; 2] {
-    if let Some((first, last)) = text.first_chunk().zip(text.last_chunk()) {
-        return [*first, *last].map(u64::from_ne_bytes);
-    }
-    if let Some((first, last)) = text.first_chunk().zip(text.last_chunk()) {
-        return [*first, *last].map(|half| u32::from_ne_bytes(half).into());
-    }
-    match *text {
-        [] => [0, 0],
-        [first, ..] => [first.into(), u64::from(text[text.len() / 2]) << 8 | u64::from(text[text.len() - 1])],
     }
 }
 
