@@ -292,6 +292,9 @@ impl<T> Generations<T> {
         let mut members = self.members.borrow_mut();
         let dead = members.extract_if(self.first_suspect(collection).., |member| !is_alive(member)).collect();
         self.old.set(members.len());
+        if collection == Collection::Full {
+            members.shrink_to(4 * self.old.get());
+        }
         dead
     }
 

@@ -95,6 +95,8 @@ const LIBRARIES: [(StdLib, &str, Opener, usize); 9] = [
 pub fn open(vm: &'static Vm, libraries: StdLib) {
     vm.library.open(vm);
     base::open(Module { vm, table: vm.globals() });
+    // Otherwise each library's name would make a shape.
+    loaded(vm).make_singleton(vm);
     loaded(vm).set_named(vm, "_G", vm.globals());
     open_more(vm, libraries);
     // The library's own metatables have `__gc`, but no program waits for those finalizers.

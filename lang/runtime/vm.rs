@@ -130,7 +130,7 @@ impl OwnedVm {
         vm.strings.obey(vm);
         let globals = Table::with_shape(vm, vm.shapes.empty, 0, USUAL_GLOBALS);
         let registry = Table::of(vm, [main_thread.into()].into_iter());
-        globals.make_singleton(vm);
+        [globals, registry].iter().for_each(|table| table.make_singleton(vm));
         registry.set_integer(vm, 2, globals.into());
         let nobody = crate::nodes::native(vm, |_| Ok(Results::NONE), &[]);
         vm.anchors.get_or_init(|| Anchors { globals, registry, nobody, out_of_memory: vm.string("not enough memory") });

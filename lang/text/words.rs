@@ -1,4 +1,4 @@
-//! Hashing and comparing short texts as two words, with no loop and no call.
+//! Hashing, comparing and checking short texts as two words, with no loop and no call.
 
 use hashbrown::DefaultHashBuilder;
 use std::hash::BuildHasher;
@@ -45,6 +45,12 @@ pub fn are_equal(text: &[u8], other: &[u8]) -> bool {
     other.len() == text.len() && matches!(ends(other), [a, b] if a == first && b == last)
 }
 
+#[inline(always)]
+pub fn is_ascii(text: &[u8]) -> bool {
+    let bits = |piece: &[u8]| ends(piece).into_iter().fold(0, |all, word| all | word);
+    text.chunks(LONGEST_IN_WORDS).all(|piece| bits(piece) & u64::from_ne_bytes([0x80; 8]) == 0)
+}
+
 /// Two words that cover a text of at most [`LONGEST_IN_WORDS`] bytes between them.
 #[inline(always)]
 pub fn ends(text: &[u8]) -> [u64; 2] {
@@ -57,5 +63,15 @@ pub fn ends(text: &[u8]) -> [u64; 2] {
     match *text {
         [] => [0, 0],
         [first, ..] => [first.into(), u64::from(text[text.len() / 2]) << 8 | u64::from(text[text.len() - 1])],
+    }
+}
+
+#[test]
+fn a_high_byte_is_found_at_any_place() {
+    for length in 0..40 {
+        assert!(is_ascii(&vec![0x7f; length]));
+        for place in 0..length {
+            assert!(!is_ascii(&Vec::from_iter((0..length).map(|index| if index == place { 0x80 } else { b'a' }))));
+        }
     }
 }

@@ -16,7 +16,7 @@ mod on_trufa {
 }
 
 const BATCH: Duration = Duration::from_millis(20);
-const BATCHES: usize = 9;
+const BATCHES: usize = 21;
 const STATES: usize = 10_000;
 
 /// Does its job so many times.
@@ -66,17 +66,20 @@ fn large_source() -> String {
     format!("local M = {{}} {} return M", (0..500).map(function).collect::<String>())
 }
 
-/// The median of some batches, in nanoseconds for each job.
-fn time(row: &Row) -> f64 {
-    let batch = |count| {
+/// For each row, the median of some batches in nanoseconds for each job. They take turns, as a machine's speed drifts.
+fn time(rows: [&Row; 2]) -> [f64; 2] {
+    let batch = |row: &Row, count| {
         let start = Instant::now();
         row(count);
         start.elapsed()
     };
-    let count = (0..).map(|power| 1 << power).find(|count| batch(*count).min(batch(*count)) > BATCH).unwrap();
-    let mut times: Vec<_> = (0..BATCHES).map(|_| batch(count)).collect();
-    times.sort();
-    times[BATCHES / 2].as_nanos() as f64 / count as f64
+    let is_long = |row, count| batch(row, count).min(batch(row, count)) > BATCH;
+    let counts = rows.map(|row| (0..).map(|power| 1 << power).find(|count| is_long(row, *count)).unwrap());
+    let mut times = [(); BATCHES].map(|()| [0, 1].map(|side| batch(rows[side], counts[side])));
+    [0, 1].map(|side| {
+        times.sort_by_key(|pair| pair[side]);
+        times[BATCHES / 2][side].as_nanos() as f64 / counts[side] as f64
+    })
 }
 
 /// The resident kilobytes of each of many states that have run a chunk. They are kept, so that none lends its memory.
@@ -103,7 +106,7 @@ fn main() {
     let theirs = on_mlua::rows(Box::leak(Box::default())).unwrap();
     let ours = on_trufa::rows(Box::leak(Box::default())).unwrap();
     for ((name, theirs), (_, ours)) in theirs.iter().zip(&ours) {
-        show(name, "ns", &|| (time(theirs), time(ours)));
+        show(name, "ns", &|| time([theirs, ours]).into());
     }
     if "limits".contains(&filter) {
         limits::report().unwrap();

@@ -73,5 +73,5 @@ fn string(value: Raw, session: Session, name: &str) -> Result<Gc<Str>> {
 
 #[inline]
 fn text(value: Raw, session: Session, name: &str) -> Result<&'static str> {
-    str::from_utf8(string(value, session, name)?.bytes()).map_err(|error| mismatch(value, name, &error.to_string()))
+    string(value, session, name)?.to_str().map_err(|error| mismatch(value, name, &error.to_string()))
 }

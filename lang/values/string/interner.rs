@@ -47,7 +47,7 @@ impl Interner {
         else {
             unreachable!("it is longer than that")
         };
-        let hash = self.hasher.mix(ends(last), self.hasher.mix(ends(first), text.len() as u64));
+        let hash = self.hasher.mix(ends(first), text.len() as u64) ^ self.hasher.mix(ends(last), 0);
         let is_equal = |other: &[u8]| {
             other.len() == text.len() && other.first_chunk() == Some(first) && other.last_chunk() == Some(last)
         };

@@ -10,7 +10,10 @@ mod shared;
 pub use making::Strings;
 pub use shared::{Buffer, View};
 
-use crate::heap::{Gc, Header, Marker, Trace};
+use crate::{
+    heap::{Gc, Header, Marker, Trace},
+    text::words::is_ascii,
+};
 use std::cell::Cell;
 use trufa_pe::{Frozen, graph};
 
@@ -83,6 +86,17 @@ impl Gc<Str> {
     #[inline(always)]
     pub fn bytes(self) -> &'static [u8] {
         self.text()
+    }
+
+    /// The contents, if they are UTF-8. Most are ASCII, which is told sooner.
+    #[inline]
+    pub fn to_str(self) -> Result<&'static str, std::str::Utf8Error> {
+        // SAFETY: ASCII is UTF-8.
+        if is_ascii(self.bytes()) {
+            Ok(unsafe { str::from_utf8_unchecked(self.bytes()) })
+        } else {
+            str::from_utf8(self.bytes())
+        }
     }
 
     /// The contents for a message.
