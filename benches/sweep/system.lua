@@ -36,6 +36,7 @@ return {
 
   { "debug.getinfo", "", "r = debug.getinfo(1, 'Sl').currentline" },
   { "debug.traceback", "", "r = debug.traceback 'message' and i" },
+  { "debug.sethook with a count", "debug.sethook(function() end, '', 1000)", "r = i % 7" },
   { "debug.getlocal", "", "r = debug.getlocal(1, 1)" },
   { "debug.setlocal", "", "r = debug.setlocal(1, 2, i)" },
   { "debug.getupvalue debug.setupvalue", closure, "debug.setupvalue(f, 1, i) r = debug.getupvalue(f, 1)" },

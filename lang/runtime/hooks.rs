@@ -67,20 +67,20 @@ impl Site {
     /// Execution has come to this site's line, if it has one.
     #[inline(always)]
     pub fn step(&self, frame: Frame) -> Outcome<()> {
-        if self.reach(frame) { Ok(()) } else { self.at(frame).hook_step(self.line) }
+        if self.reach(frame) { Ok(()) } else { self.at(frame).hook_step(self) }
     }
 
     /// As `step`, for values that are in no slot.
     #[inline(always)]
     pub fn step_holding(&self, frame: Frame, values: Results) -> Outcome<Results> {
-        if self.reach(frame) { Ok(values) } else { self.at(frame).hook_step_holding(self.line, values) }
+        if self.reach(frame) { Ok(values) } else { self.at(frame).hook_step_holding(self, values) }
     }
 
     /// `step` and then `back_edge`, for a jump that is code of this line.
     #[inline(always)]
     pub fn step_back(&self, frame: Frame) -> Outcome<()> {
         if !self.reach(frame) {
-            self.at(frame).hook_step(self.line)?;
+            self.at(frame).hook_step(self)?;
             self.at(frame).hook_back_edge()?;
         }
         self.poll(frame)
@@ -118,12 +118,12 @@ impl Site {
 impl At {
     #[boundary(runs_guest)]
     #[cold]
-    fn hook_step(self, line: Line) -> Outcome<()> {
-        let Some(hook) = self.active_hook().filter(|_| line != 0) else { return Ok(()) };
+    fn hook_step(self, site: &Site) -> Outcome<()> {
+        let Some(hook) = self.active_hook().filter(|_| site.line != 0) else { return Ok(()) };
         self.count_step(hook)?;
         // Stripped code is all on one line, which has no number.
-        let is_stripped = self.site().is_some_and(Site::is_stripped);
-        let (line, shown) = if is_stripped { (Line::MAX, Value::NIL) } else { (line, Value::integer(line.into())) };
+        let (line, shown) =
+            if site.is_stripped() { (Line::MAX, Value::NIL) } else { (site.line, Value::integer(site.line.into())) };
         if hook.last_line.replace(line) != line && hook.settings().lines {
             self.call_hook(&self.vm.hidden_sites.hook, &[], "line", shown)?;
         }
@@ -132,11 +132,11 @@ impl At {
 
     #[boundary(runs_guest)]
     #[cold]
-    fn hook_step_holding(self, line: Line, values: Results) -> Outcome<Results> {
-        if self.active_hook().is_none_or(|hook| hook.last_line.get() == line) {
+    fn hook_step_holding(self, site: &Site, values: Results) -> Outcome<Results> {
+        if self.active_hook().is_none_or(|hook| hook.last_line.get() == site.line) {
             return Ok(values);
         }
-        self.keeping_results(values, |at| at.hook_step(line))
+        self.keeping_results(values, |at| at.hook_step(site))
     }
 
     #[boundary(runs_guest)]
@@ -164,7 +164,10 @@ impl At {
     #[cold]
     fn hook_return(self, first: Value, count: usize) -> Outcome {
         let Some(hook) = self.active_hook() else { return Ok(first) };
-        hook.last_line.set(self.levels().nth(1).map_or(0, |caller| caller.site.line));
+        // A walk rebuilds compiled frames, which is too much for a hook that only counts.
+        if hook.settings().lines {
+            hook.last_line.set(self.levels().nth(1).map_or(0, |caller| caller.site.line));
+        }
         if !hook.settings().returns {
             return Ok(first);
         }

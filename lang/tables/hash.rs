@@ -20,12 +20,13 @@ const SMALLEST_GROWING: usize = 4;
 /// A bucket for each entry follows the entries.
 #[repr(C)]
 pub struct Entries {
+    /// Its spare byte says whether an integer has been a key, so that a larger array part may take some.
     header: Header,
     /// A power of two.
     capacity: Cell<u32>,
     used: Cell<u32>,
-    /// An integer has been a key, so that a larger array part may take some.
-    has_integers: Cell<bool>,
+    /// The entries before this one are cleared. So taking out the first key again and again takes linear time.
+    pub first: Cell<u32>,
     entries: Trailing<Entry>,
 }
 
@@ -62,7 +63,7 @@ impl Entries {
         let entries = unsafe { heap.allocate::<Entries>(Entries::bytes(capacity)) };
         entries.capacity.set(capacity.try_into().expect("no machine has the memory for so many entries"));
         entries.used.set(0);
-        entries.has_integers.set(false);
+        entries.first.set(0);
         entries.buckets().iter().for_each(|bucket| bucket.set(NONE));
         entries
     }
@@ -78,7 +79,7 @@ impl Entries {
     }
 
     pub fn has_integers(&self) -> bool {
-        self.has_integers.get()
+        self.header.spare.get() != 0
     }
 
     pub fn is_full(&self) -> bool {
@@ -120,7 +121,7 @@ impl Entries {
         let ((key_tag, key_bits), (value_tag, value), position) = (key.split(), value.split(), self.used.get());
         assert!(!self.is_full());
         self.used.set(position + 1);
-        self.has_integers.set(self.has_integers.get() | key.as_integer().is_some());
+        self.header.spare.update(|had| had | u8::from(key.as_integer().is_some()));
         let next = self.bucket(key_bits).replace(position);
         self.used()[position as usize].set(Entry { key: key_bits, value, next, key_tag, value_tag });
     }
@@ -174,8 +175,9 @@ impl Table {
     #[inline(always)]
     pub(super) fn set_hashed(&self, vm: &Vm, key: Value, value: Value) {
         let hash = self.hash.get().map(Gc::get);
-        if let Some(entry) = hash.and_then(|hash| Some(&hash.used()[hash.find(key)?])) {
-            let (value_tag, bits) = value.split();
+        if let Some((hash, position)) = hash.and_then(|hash| Some((hash, hash.find(key)?))) {
+            let (entry, (value_tag, bits)) = (&hash.used()[position], value.split());
+            hash.first.update(|first| first.min(position as u32));
             entry.set(Entry { value: bits, value_tag, ..entry.get() });
         } else if value.is_nil() {
             return;

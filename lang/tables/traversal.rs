@@ -50,9 +50,13 @@ impl Table {
                 return found(FIELDS + index as u64, shape.key(index)?.into(), value);
             }
         }
-        let (hash, first) = (self.hash.get()?, start.saturating_sub(HASHED));
+        let hash = self.hash.get()?;
+        let first = if start > HASHED { start - HASHED } else { hash.first.get().into() };
         (first..).zip(hash.used().get(first as usize..)?).find_map(|(index, entry)| {
             let (key, value) = entry.get().pair()?;
+            if start <= HASHED {
+                hash.first.set(index as u32);
+            }
             found(HASHED + index, key, value)
         })
     }

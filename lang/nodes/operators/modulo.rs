@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::values::float_to_integer;
 use trufa_pe::is_constant;
 
 /// `a % b`, which has the sign of `b`.
@@ -22,8 +23,15 @@ impl Modulo {
         if remainder > 0 { remainder + b } else { remainder }
     }
 
+    /// Whole numbers, as in `x % 2^32`, leave the same remainder as integers, whose division is much faster.
     #[case]
     fn floats(a: f64, b: f64) -> f64 {
+        if let (Some(a), Some(b)) = (float_to_integer(a), float_to_integer(b))
+            && a > 0
+            && b > 0
+        {
+            return (a % b) as f64;
+        }
         let remainder = a % b;
         if (remainder > 0.0 && b < 0.0) || (remainder < 0.0 && b > 0.0) { remainder + b } else { remainder }
     }
