@@ -119,6 +119,8 @@ fn the_sandbox_has_read_only_libraries() {
         "print(getmetatable '', getmetatable(math), (pcall(setmetatable, math, {})))",
         (0, "false\tfalse\tfalse\n", ""),
     );
+    let misuse = "false\tbad argument #1 to 'string.rep' (string expected, got no value)\n";
+    check("--sandbox", "print(pcall(string.rep))", (0, misuse, ""));
     let listed = "local n = 0 for _ in pairs(os) do n = n + 1 end print(n, select(2, pairs(os)) == os)";
     check("--sandbox", listed, (0, "4\ttrue\n", ""));
 }

@@ -188,7 +188,8 @@ pub fn bad_argument(at: At, position: usize, problem: impl Display) -> Unwind {
 /// `name` or `module.name`, if a loaded module has the function.
 pub fn global_name(vm: &Vm, function: Gc<Function>) -> Option<String> {
     let is_it = |value: Value| value.as_function() == Some(function);
-    vm.registry().named(vm, super::package::LOADED).as_table()?.entries().find_map(|(name, module)| {
+    let lists = [super::package::LOADED, super::sandbox::VIEWED].map(|key| vm.registry().named(vm, key).as_table());
+    lists.iter().flatten().flat_map(|modules| modules.entries()).find_map(|(name, module)| {
         let name = name.as_string()?.lossy();
         if is_it(module) {
             return Some(name.into());

@@ -5,6 +5,8 @@
 use super::{StdLib, prelude::*};
 use crate::nodes::native;
 
+/// The registry's key for the real libraries, by which messages name their functions.
+pub const VIEWED: &str = "_VIEWED";
 const OS_FUNCTIONS: [&str; 4] = ["clock", "date", "difftime", "time"];
 const READ_ONLY: &str = "attempt to modify a read-only table";
 
@@ -28,6 +30,7 @@ pub fn open_sandbox(vm: &'static Vm) {
 
     let refuse = Value::from(native(vm, |call| Err(call.complain(READ_ONLY)), &[]));
     for name in ["coroutine", "math", "os", "string", "table", "utf8"] {
+        vm.registered_table(VIEWED).set_named(vm, name, table(globals, name));
         let view = read_only(vm, table(globals, name), refuse);
         [globals, loaded].into_iter().for_each(|owner| owner.set_named(vm, name, view));
     }

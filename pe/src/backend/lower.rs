@@ -18,10 +18,6 @@ use cranelift_codegen::{
 use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
-/// Our own slots may take this much of the stack that lies between two polls. Cranelift's spills come on top. They are
-/// not checked: most live values are in a frame state, and so have a word here as well.
-const LARGEST_FRAME: u32 = 32 << 10;
-
 pub const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 
 pub struct Lowering<'a> {
@@ -82,9 +78,6 @@ pub fn lower(ssa: &Ssa, module: &Module, tables: &mut Tables) -> Result<ir::Func
     lowering.finish_exits();
     lowering.builder.seal_all_blocks();
     lowering.builder.finalize(module.configuration());
-    if function.sized_stack_slots.values().map(|slot| slot.size).sum::<u32>() > LARGEST_FRAME {
-        return Err(Bailout::StackFrame);
-    }
     Ok(function)
 }
 

@@ -12,6 +12,9 @@ use cranelift_module::{Module as _, ModuleError, default_libcall_names};
 use once_cell::sync::OnceCell;
 use std::mem::ManuallyDrop;
 
+/// With its spill slots. The poll at an entry comes after the frame is made, so its user's headroom must hold one.
+const LARGEST_FRAME: u32 = 48 << 10;
+
 pub struct Module(ManuallyDrop<JITModule>);
 
 pub struct Defined {
@@ -44,6 +47,9 @@ impl Module {
         self.0.define_function(id, &mut context).map_err(refusal)?;
         self.0.finalize_definitions().map_err(refusal)?;
         let code = context.compiled_code().expect("the function has just been compiled");
+        if code.buffer.frame_layout().is_none_or(|layout| layout.frame_to_fp_offset > LARGEST_FRAME) {
+            return Err(Bailout::StackFrame);
+        }
         let (size, assembly) = (code.code_buffer().len(), code.vcode.clone().unwrap_or_default());
         let runs = code.buffer.get_srclocs_sorted().iter().filter(|run| !run.loc.is_default());
         let places = runs.map(|run| (run.start, run.loc.bits())).collect();
