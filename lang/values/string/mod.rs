@@ -91,12 +91,11 @@ impl Gc<Str> {
     /// The contents, if they are UTF-8. Most are ASCII, which is told sooner.
     #[inline]
     pub fn to_str(self) -> Result<&'static str, std::str::Utf8Error> {
-        // SAFETY: ASCII is UTF-8.
-        if is_ascii(self.bytes()) {
-            Ok(unsafe { str::from_utf8_unchecked(self.bytes()) })
-        } else {
-            str::from_utf8(self.bytes())
+        if !is_ascii(self.bytes()) {
+            return str::from_utf8(self.bytes());
         }
+        // SAFETY: ASCII is UTF-8.
+        Ok(unsafe { str::from_utf8_unchecked(self.bytes()) })
     }
 
     /// The contents for a message.
