@@ -20,25 +20,28 @@ pub enum Collection {
 
 impl Heap {
     /// Collects, but runs no finalizer. Says whether a weak table has lost an entry.
-    pub fn collect(&self, at: At, collection: Collection) -> bool {
-        let marking = self.increments.take();
-        let is_exact = self.pacing.is_demanded.get() || self.is_due_for_review();
+    ///
+    /// A full collection that is demanded leaves nothing to the next, since the program may count what is left.
+    pub fn collect(&self, at: At, collection: Collection, is_demanded: bool) -> bool {
+        let (marking, is_exact) = (self.increments.take(), is_demanded || self.is_due_for_review());
+        let afresh = |reset| at.vm.runtime.reclaim(|| self.run(at, Some(reset), None, is_demanded));
         self.pacing.pausing(|| match marking {
-            _ if collection == Collection::Minor => self.run(at, None, marking),
+            _ if collection == Collection::Minor => self.run(at, None, marking, false),
             // It walks only the stacks that have changed, so it cannot tell which code is still in use.
-            Some(Marking { is_due: true, .. }) if !is_exact => self.run(at, Some(Reset::ToSeen), marking),
-            Some(_) => at.vm.runtime.reclaim(|| self.run(at, Some(Reset::ClearBoth), None)),
-            None => at.vm.runtime.reclaim(|| self.run(at, Some(Reset::Clear), None)),
+            Some(Marking { is_due: true, .. }) if !is_exact => self.run(at, Some(Reset::ToSeen), marking, false),
+            Some(_) => afresh(Reset::ClearBoth),
+            None => afresh(Reset::Clear),
         })
     }
 
     /// It is a full collection if there is a `reset`.
-    fn run(&self, at: At, reset: Option<Reset>, mut marking: Option<Marking>) -> bool {
+    fn run(&self, at: At, reset: Option<Reset>, mut marking: Option<Marking>, is_demanded: bool) -> bool {
         let collection = if reset.is_some() { Collection::Full } else { Collection::Minor };
         let unexamined = marking.as_ref().map_or(0, |marking| marking.promoted);
         self.is_collecting.set(true);
         self.classes.iter().for_each(|class| class.prepare(reset));
         let mut marker = Marker::new(at.vm, collection);
+        marker.is_demanded = is_demanded;
         let (remembered, stored) = (self.remembered.take(), self.stored.take());
         if let Some(reset) = reset {
             self.first_block.block.reset_marks(reset);
@@ -95,8 +98,9 @@ impl Heap {
     /// Dead objects stay intact until all that may look at them has run. Gives the bytes that survive.
     fn sweep(&self, vm: &'static Vm, collection: Collection) -> usize {
         let mut survivors = 0;
-        self.owners
-            .each_suspect(collection, |(object, outside)| survivors += if object.is_marked() { *outside } else { 0 });
+        self.owners.each_suspect(collection, |(object, outside)| {
+            survivors += if object.is_marked() { outside + marker::growth(*object) } else { 0 }
+        });
         self.abandon(vm, collection, |coroutine| !coroutine.is_marked());
         self.remembered.borrow_mut().retain(|object| object.is_marked());
 

@@ -15,6 +15,12 @@ pub trait Trace {
     /// After a full collection has marked, lets go of what it holds weakly and has died. Only objects that were given
     /// to `adopt` or `tenure` are asked.
     fn forget_dead(&self) {}
+
+    /// The bytes that it has come to hold outside the heap since it was adopted, as [`Heap::grow`](super::Heap::grow)
+    /// has been told.
+    fn growth(&self) -> usize {
+        0
+    }
 }
 
 macro_rules! kinds {
@@ -52,6 +58,13 @@ pub fn forget_dead(object: Gc<Header>) {
     with_type(object, |object| unsafe { &*object }.forget_dead());
 }
 
+pub fn growth(object: Gc<Header>) -> usize {
+    let mut bytes = 0;
+    // SAFETY: the kind names the type, and the object is alive.
+    with_type(object, |object| bytes = unsafe { &*object }.growth());
+    bytes
+}
+
 /// A marker's part in the [increments](super::increments).
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode {
@@ -66,6 +79,8 @@ pub struct Marker {
     pub vm: &'static Vm,
     pub collection: Collection,
     pub(super) mode: Mode,
+    /// The program has asked for this collection, and may count what is left.
+    pub(super) is_demanded: bool,
     pending: Vec<Gc<Header>>,
     pub(super) gray: Vec<Gc<Header>>,
     pub(super) weak: WeakTables,
@@ -78,7 +93,17 @@ pub struct Marker {
 impl Marker {
     pub(super) fn new(vm: &'static Vm, collection: Collection) -> Marker {
         let (pending, gray, weak) = Default::default();
-        Marker { vm, collection, mode: Mode::Plain, pending, gray, weak, scanned: 0, is_checking: false }
+        Marker {
+            vm,
+            collection,
+            mode: Mode::Plain,
+            is_demanded: false,
+            pending,
+            gray,
+            weak,
+            scanned: 0,
+            is_checking: false,
+        }
     }
 
     #[inline(always)]

@@ -214,6 +214,15 @@ impl Heap {
         }
     }
 
+    /// Counts bytes that an adopted object has come to hold outside the heap.
+    pub fn grow(&self, object: &Header, bytes: usize) {
+        if !object.is_marked() {
+            self.account(bytes);
+        } else if self.pacing.grow_old(bytes) {
+            self.request_collection();
+        }
+    }
+
     /// The barrier for one store into a watched object of so many words. A large one stays watched while it has had few.
     #[inline]
     pub fn remember_store(&self, holder: &Header, words: usize, object: Gc<Header>) {

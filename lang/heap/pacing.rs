@@ -46,8 +46,6 @@ pub struct Pacing {
     pub pause: Cell<usize>,
     /// `collectgarbage("stop")` is in force.
     pub is_stopped: Cell<bool>,
-    /// The program has asked for this collection, and may count what is left.
-    pub is_demanded: Cell<bool>,
 }
 
 #[graph]
@@ -75,7 +73,6 @@ impl Pacing {
             grace: Cell::new(None),
             pause: Cell::new(200),
             is_stopped: Cell::new(false),
-            is_demanded: Cell::new(false),
         }
     }
 
@@ -119,6 +116,12 @@ impl Pacing {
     pub(super) fn allocate(&self, bytes: usize) -> bool {
         self.young_bytes.set(self.young_bytes.get() + bytes);
         self.young_bytes.get() > self.nursery.get() && !self.is_stopped.get()
+    }
+
+    /// Says whether a collection is due.
+    pub(super) fn grow_old(&self, bytes: usize) -> bool {
+        self.old_bytes.update(|old| old + bytes);
+        self.old_bytes.get() > self.old_limit.get()
     }
 
     /// The collection that is due, unless the collector is stopped.

@@ -34,7 +34,7 @@ impl Marker {
         for (key, value) in table.entries() {
             let weak_key = collectable(key).filter(|_| weak_keys);
             let may_be_removed = weak_values && key.as_string().is_some() && collectable(value).is_some();
-            if weak_key.is_none() && !(may_be_removed && self.vm.heap.pacing.is_demanded.get()) {
+            if weak_key.is_none() && !(may_be_removed && self.is_demanded) {
                 self.value(key);
             }
             match weak_key.filter(|key| !key.is_marked()) {
@@ -81,7 +81,7 @@ impl Marker {
     /// In a demanded collection, a string that is the key of a weak value lives only if its entry outlasts the
     /// clearing. Other collections leave it to the next.
     pub(super) fn mark_remaining_keys(&mut self) {
-        if !self.vm.heap.pacing.is_demanded.get() {
+        if !self.is_demanded {
             return;
         }
         for (table, ..) in std::mem::take(&mut self.weak.found).into_iter().filter(|(.., weak_values)| *weak_values) {

@@ -99,18 +99,20 @@ impl At {
 
     /// Collects, and runs the finalizers that are due. Says whether Lua code could notice.
     pub fn collect(self, collection: Collection) -> bool {
-        let host = self.vm.host.get();
-        host.filter(|_| collection == Collection::Full).inspect(|host| host.prepare_full_collection(self));
-        self.timing_collection(Some(collection), || self.vm.heap.collect(self, collection))
-            | host.is_some_and(|host| host.finish_collection(self))
-            | self.run_finalizers()
+        self.collect_and_finalize(collection, false)
     }
 
-    /// A full collection that leaves nothing to the next, since whoever asks for it may count what is left.
+    /// The same in full, for a program or a host that has asked.
     pub fn collect_on_demand(self) {
-        self.vm.heap.pacing.is_demanded.set(true);
-        self.collect(Collection::Full);
-        self.vm.heap.pacing.is_demanded.set(false);
+        self.collect_and_finalize(Collection::Full, true);
+    }
+
+    fn collect_and_finalize(self, collection: Collection, is_demanded: bool) -> bool {
+        let host = self.vm.host.get();
+        host.filter(|_| collection == Collection::Full).inspect(|host| host.prepare_full_collection(self));
+        self.timing_collection(Some(collection), || self.vm.heap.collect(self, collection, is_demanded))
+            | host.is_some_and(|host| host.finish_collection(self))
+            | self.run_finalizers()
     }
 
     /// Runs every finalizer, as the state closes. Objects that they mark for finalization are not finalized.

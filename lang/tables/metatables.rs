@@ -4,7 +4,7 @@ use super::{Shape, Table, fields::Fields, shape::Inheritance};
 use crate::{
     heap::{Gc, Header},
     runtime::{Event, Vm},
-    values::{Str, Value},
+    values::{LONGEST_SHORT, Str, Value},
 };
 use trufa_pe::graph;
 
@@ -84,7 +84,8 @@ impl Table {
         if self.shape().is_plain.holds() {
             return None;
         }
-        let mode = self.get_field(vm.event(Event::Mode)).as_string()?.bytes();
+        let mode = self.get_field(vm.event(Event::Mode)).as_string().filter(|mode| mode.length() <= LONGEST_SHORT)?;
+        let mode = mode.bytes().split(|byte| *byte == 0).next()?;
         Some((mode.contains(&b'k'), mode.contains(&b'v'))).filter(|(keys, values)| *keys || *values)
     }
 }

@@ -14,7 +14,7 @@ use crate::{
     },
     runtime::{Event, Name},
     syntax::ast::{self, Atom, Line, LocalId, Target},
-    values::Value,
+    values::{LONGEST_SHORT, Value},
 };
 
 type Steps = Vec<Box<dyn Statement>>;
@@ -96,9 +96,7 @@ impl Translator<'_> {
                 self.set_variable(variable, value)
             }
             Place::Field(object, name) => {
-                // The reference stores into a field of an upvalue without loading the upvalue first.
-                let is_late =
-                    matches!(target, Target::Global { .. } | Target::Field { table: ast::Expression::Upvalue(_), .. });
+                let is_late = indexed(target).is_some_and(|variable| is_read_late(variable, name));
                 let (operands, [object, _]) =
                     self.pair(Term { is_own_cell: object.is_own_cell || is_late, ..object }, value, line);
                 let defines = matches!(value, ast::Expression::Function(_))
@@ -155,7 +153,14 @@ impl Translator<'_> {
             places.push(match self.place(target) {
                 Place::Field(object, name) => (
                     Place::Field(
-                        Term { operand: hold(self, object.operand, is_late(indexed(target))), ..object },
+                        Term {
+                            operand: hold(
+                                self,
+                                object.operand,
+                                is_late(indexed(target).filter(|it| is_read_late(*it, name))),
+                            ),
+                            ..object
+                        },
                         name,
                     ),
                     None,
@@ -228,6 +233,11 @@ fn variable(expression: &ast::Expression) -> Option<ast::Variable> {
         ast::Expression::Upvalue(id) => Some(ast::Variable::Upvalue(*id)),
         _ => None,
     }
+}
+
+/// The reference loads an upvalue before the value is evaluated, unless the key is a short string.
+fn is_read_late(table: ast::Variable, key: &[u8]) -> bool {
+    matches!(table, ast::Variable::Local(_)) || key.len() <= LONGEST_SHORT
 }
 
 /// The variable that holds the table, if one does.

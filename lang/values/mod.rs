@@ -15,7 +15,7 @@ pub use function::Function;
 pub use number::{Float, Integral, Number, float_to_integer};
 pub use pattern::CachedPattern;
 pub use prototype::{Definition, Local, NODE_BYTES_PER_TOKEN, Origin, Prototype, Recipe, Syntax};
-pub use string::{Buffer, Str, Strings, View};
+pub use string::{Buffer, LONGEST_SHORT, Str, Strings, View};
 pub use upvalue::{Upvalue, Variable};
 pub use userdata::{Data, Userdata};
 pub use value::{Tag, Value};

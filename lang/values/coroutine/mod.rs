@@ -15,8 +15,10 @@ use std::cell::Cell;
 use trufa_pe::graph;
 use trufa_truffle::Fiber;
 
-/// What the pacing takes a coroutine's stack to weigh.
+/// What the pacing takes a coroutine's stack to weigh at first.
 const STACK_BYTES: usize = 1024;
+/// It weighs more once it has been suspended deeper, in steps of this size.
+const STACK_STEP: usize = 16 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -59,15 +61,17 @@ pub struct Coroutine {
     /// How many calls of `pcall` and `xpcall` are under way on its stack.
     pub protected_depth: Cell<usize>,
     fiber: Fiber,
+    /// What its stack has been found to weigh besides.
+    growth: Cell<usize>,
     pub hook: Hook,
 }
 
 impl Coroutine {
     pub fn new(heap: &crate::heap::Heap, function: Value, status: Status) -> Gc<Coroutine> {
-        let (header, resumer, base_depth, protected_depth, fiber, hook) = Default::default();
+        let (header, resumer, base_depth, protected_depth, fiber, growth, hook) = Default::default();
         let (status, value, waiting) = (Cell::new(status), Cell::new(function), Cell::new(Activation::NONE));
         heap.adopt(
-            Coroutine { header, status, value, waiting, resumer, base_depth, protected_depth, fiber, hook },
+            Coroutine { header, status, value, waiting, resumer, base_depth, protected_depth, fiber, growth, hook },
             STACK_BYTES,
         )
     }
@@ -169,6 +173,7 @@ impl Coroutine {
         if !self.fiber.resume(vm.runtime) {
             self.status.set(Status::Dead);
             self.waiting.set(Activation::NONE);
+            self.growth.set(0);
         }
         vm.native_depth.set(depth);
         self.resumer.set(None);
@@ -208,10 +213,22 @@ impl Coroutine {
         let vm = at.vm;
         assert!(Gc::of(self) != vm.main_thread, "the main thread has no resumer");
         self.stop(at, status);
+        if self.fiber.stack_bytes(vm.runtime) >= self.growth.get() + STACK_STEP {
+            self.weigh_stack(vm);
+        }
         vm.transfer.set(message);
         // SAFETY: the current thread is the one whose fiber is running.
         unsafe { self.fiber.suspend() };
         vm.transfer.get()
+    }
+
+    /// A deep one that is dropped must hurry the collector. A memory limit counts stacks by itself.
+    #[cold]
+    fn weigh_stack(&self, vm: &Vm) {
+        if vm.heap.is_unlimited.holds() {
+            let bytes = self.fiber.stack_bytes(vm.runtime);
+            vm.heap.grow(&self.header, bytes.saturating_sub(self.growth.replace(bytes)));
+        }
     }
 }
 
@@ -233,5 +250,9 @@ impl Trace for Coroutine {
         if self.status() != Status::Running {
             marker.stack(self.waiting.get());
         }
+    }
+
+    fn growth(&self) -> usize {
+        self.growth.get()
     }
 }

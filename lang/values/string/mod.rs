@@ -17,8 +17,8 @@ use crate::{
 use std::cell::Cell;
 use trufa_pe::{Frozen, graph};
 
-/// Hashing a longer string costs more than comparing it is likely to save.
-const LONGEST_SHORT: usize = 40;
+/// Hashing a longer string costs more than comparing it is likely to save. The reference draws the same line, which shows.
+pub const LONGEST_SHORT: usize = 40;
 
 #[repr(C)]
 pub struct Str {

@@ -1,9 +1,10 @@
 //! A native stack that can be suspended, for a guest's coroutines.
 
-use super::segments::Segment;
+use super::segments::{Segment, USABLE_BYTES};
 use crate::Runtime;
-use corosensei::{Coroutine, CoroutineResult, Yielder};
+use corosensei::{Coroutine, CoroutineResult, Yielder, stack::Stack};
 use std::cell::{Cell, RefCell};
+use trufa_pe::stack_pointer;
 
 /// Compiled frames cannot be unwound, so a fiber that has started must be resumed until it returns. If it is dropped
 /// before that, what its frames own is leaked.
@@ -14,6 +15,8 @@ pub struct Fiber {
     /// The poll's limit, the count of segments, and whether the spare ones are in use: its own while it is suspended,
     /// and its resumer's while it runs.
     other_stack: Cell<(usize, usize, bool)>,
+    /// Where its first segment starts.
+    base: Cell<usize>,
 }
 
 impl Fiber {
@@ -21,6 +24,7 @@ impl Fiber {
     pub fn start(&'static self, runtime: &Runtime, work: impl FnOnce() + 'static) -> bool {
         let Some(segment) = runtime.stacks.take(0) else { return false };
         self.other_stack.set((segment.poll_limit(), 1, false));
+        self.base.set(segment.base().get());
         let coroutine = Coroutine::with_stack(segment, move |yielder, ()| {
             self.yielder.set(Some(yielder));
             work();
@@ -41,6 +45,15 @@ impl Fiber {
             runtime.stacks.give_back(finished.into_stack());
         }
         coroutine.is_some()
+    }
+
+    /// About how much stack the caller, who is running on this fiber, has under it.
+    #[inline(always)]
+    pub fn stack_bytes(&self, runtime: &Runtime) -> usize {
+        match runtime.stacks.depth.get() {
+            1 => self.base.get().wrapping_sub(stack_pointer()).min(USABLE_BYTES),
+            segments => segments * USABLE_BYTES,
+        }
     }
 
     /// Goes back to the resumer.

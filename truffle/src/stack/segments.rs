@@ -7,6 +7,7 @@ const SEGMENT_BYTES: usize = 512 << 10;
 /// The most stack that may be used between two polls: one activation of the deepest tree, or of the largest compiled
 /// frame, and the native functions that it calls.
 pub const HEADROOM_BYTES: usize = 256 << 10;
+pub const USABLE_BYTES: usize = SEGMENT_BYTES - HEADROOM_BYTES;
 /// Under an allowance, the first segment of a stack counts as this, and calls may use no more of it. Each further one
 /// has twice as much, so what is counted stays near what is touched.
 const SMALLEST_SHARE: usize = 8 << 10;
@@ -136,7 +137,7 @@ impl Stacks {
 }
 
 fn share(depth: usize) -> usize {
-    SMALLEST_SHARE << depth.min(((SEGMENT_BYTES - HEADROOM_BYTES) / SMALLEST_SHARE).ilog2() as usize)
+    SMALLEST_SHARE << depth.min((USABLE_BYTES / SMALLEST_SHARE).ilog2() as usize)
 }
 
 /// Advice that the kernel does not take changes nothing that we rely on.
