@@ -9,12 +9,14 @@ local grammar = {
   index = { "1", "2", "round % 3 + 1", "#$list" },
   place = { "$record.x", "$record.x", "$record.y", "$list[$index]", "$list[$index]", "captured", "global" },
   edge = { "0.0", "-0.0", "0", "1", "-1", "1.0", "2", "0.5", "math.mininteger", "math.maxinteger", "(1/0)" },
+  -- The reference makes `z - 0` an addition, which loses the sign of a zero.
+  operation = function(writer) return (writer:fill("z $operator $edge"):gsub("%- 0$", "- 0.0")) end,
   operator = { "+", "+", "-", "*", "/", "//", "%" },
   compare = { "<", "<=", "==", "~=", ">", ">=" },
   num = {
     "$place", "$place", "round", "Class.scale", "a.scale",
     branches = {
-      "$place", "($num + $place) % 97", "(z $operator $edge)", "($edge $operator z)", "(- z)",
+      "$place", "($num + $place) % 97", "($operation)", "($edge $operator z)", "(- z)",
       "($num $compare $place and 1 or 2)", "(not (z $compare $edge) and 3 or 4)",
     },
   },
