@@ -177,7 +177,9 @@ impl Table {
         let hash = self.hash.get().map(Gc::get);
         if let Some((hash, position)) = hash.and_then(|hash| Some((hash, hash.find(key)?))) {
             let (entry, (value_tag, bits)) = (&hash.used()[position], value.split());
-            hash.first.update(|first| first.min(position as u32));
+            if position < hash.first.get() as usize {
+                hash.first.set(position as u32);
+            }
             entry.set(Entry { value: bits, value_tag, ..entry.get() });
         } else if value.is_nil() {
             return;

@@ -76,8 +76,7 @@ impl Translator<'_> {
                 operands: List::new(self.top(), operands, None),
                 count,
                 general: Default::default(),
-                overloads: Default::default(),
-                site,
+                fallback: Fallback::at(site),
             },
             None,
         )

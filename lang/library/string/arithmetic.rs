@@ -3,11 +3,11 @@
 use crate::{
     library::prelude::*,
     nodes::operators::{
-        Add, Divide, FloorDivide, Modulo, Multiply, Negate, Operation, Operator, Overloads, Power, Subtract,
+        Add, Divide, Fallback, FloorDivide, Modulo, Multiply, Negate, Operation, Operator, Power, Subtract,
     },
     runtime::At,
 };
-use trufa_truffle::{BranchProfile, Cases, Lazy};
+use trufa_truffle::{BranchProfile, Cases};
 
 trait Overload: Operator {
     const EVENT: Event;
@@ -30,7 +30,7 @@ overloads!(Add Subtract Multiply Modulo Power Divide FloorDivide Negate);
 struct Coerced<O> {
     operator: O,
     cases: Cases,
-    overloads: Lazy<Overloads>,
+    fallback: Fallback,
     no_number: BranchProfile,
 }
 
@@ -44,7 +44,7 @@ impl<O: Overload> Builtin for Coerced<O> {
             return Ok(Results::one(ask_second(call.at(), const { O::EVENT }, a, call.get(2))?));
         };
         let a = if const { matches!(O::EVENT, Event::Negate) } { b } else { a };
-        let operation = Operation { frame: call.frame, site: call.site, overloads: &self.overloads };
+        let operation = Operation { frame: call.frame, fallback: &self.fallback };
         Ok(Results::one(self.operator.dispatch(&self.cases, operation, a.to_value(), b.to_value())?))
     }
 }

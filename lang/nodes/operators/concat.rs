@@ -1,4 +1,4 @@
-use super::operation::{Operation, Overloads};
+use super::operation::{Fallback, Operation};
 use crate::{
     nodes::{calls::List, prelude::*},
     runtime::{Arguments, Vm},
@@ -12,8 +12,7 @@ pub struct Concat {
     pub operands: List,
     pub count: usize,
     pub general: BranchProfile,
-    pub overloads: Lazy<Overloads>,
-    pub site: Site,
+    pub fallback: Fallback,
 }
 
 #[graph]
@@ -27,7 +26,7 @@ impl Expression for Concat {
             Value::string(string)
         } else {
             self.general.enter();
-            self.site.at(frame).concatenate(operands)?
+            self.fallback.site(frame).at(frame).concatenate(operands)?
         };
         frame.release(self.operands.first);
         Ok(joined)
@@ -41,7 +40,7 @@ impl Concat {
     fn overloaded(&self, frame: Frame, operands: Arguments) -> Outcome<Option<Value>> {
         match (self.general.was_entered() && self.count == 2, operands.get(0), operands.get(1)) {
             (true, Some(a), Some(b)) if a.as_table().is_some() || b.as_table().is_some() => {
-                Operation { frame, site: &self.site, overloads: &self.overloads }.try_overload(Event::Concat, a, b)
+                Operation { frame, fallback: &self.fallback }.try_overload(Event::Concat, a, b)
             }
             _ => Ok(None),
         }

@@ -37,7 +37,7 @@ pub use logical::{Logical, Not};
 pub use modulo::Modulo;
 pub use multiply::Multiply;
 pub use negate::Negate;
-pub use operation::{Binary, Negated, Operation, Operator, Overloads, Swapped, Unary};
+pub use operation::{Binary, Fallback, Negated, Operation, Operator, Swapped, Unary};
 pub use power::{Power, general_power};
 pub use shift::{ShiftLeft, ShiftRight};
 pub use subtract::Subtract;

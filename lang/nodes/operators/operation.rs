@@ -13,33 +13,56 @@ pub trait Operator: Debug + Default + 'static {
 
 /// The caches of an operator's metamethods.
 #[derive(Debug, Default)]
-pub struct Overloads {
+struct Overloads {
     left: Metamethod,
     right: Metamethod,
     asks_right: BranchProfile,
     general: BranchProfile,
 }
 
-/// One application of an operator.
+/// What an operator needs where none of its cases applies. The default is for a built-in function.
+#[derive(Debug, Default)]
+pub struct Fallback {
+    overloads: Lazy<Overloads>,
+    site: Option<Site>,
+}
+
+/// One application of an operator. With more than two words, the interpreter would store it before it tried a case.
 #[derive(Clone, Copy, Flat)]
 pub struct Operation<'node> {
     pub frame: Frame,
-    pub site: &'node Site,
-    pub overloads: &'node Lazy<Overloads>,
+    pub fallback: &'node Fallback,
+}
+
+impl Fallback {
+    pub fn at(site: Site) -> Fallback {
+        Fallback { overloads: Lazy::default(), site: Some(site) }
+    }
+}
+
+#[graph]
+impl Fallback {
+    #[inline(always)]
+    pub fn site(&self, frame: Frame) -> &Site {
+        match self.site.as_ref() {
+            Some(site) => site,
+            None => frame.context().builtin_site(),
+        }
+    }
 }
 
 #[graph]
 impl Operation<'_> {
     /// The result of the first operand's metamethod or else the second's, if either has one.
     pub fn try_overload(self, event: Event, a: Value, b: Value) -> Outcome<Option<Value>> {
-        let overloads = self.overloads.get();
-        let handler = overloads.left.find(self.frame, self.site, event, a);
+        let (overloads, site) = (self.fallback.overloads.get(), self.fallback.site(self.frame));
+        let handler = overloads.left.find(self.frame, site, event, a);
         if !handler.is_nil() {
-            return Ok(Some(overloads.left.call(self.frame, self.site, handler, a, b)?));
+            return Ok(Some(overloads.left.call(self.frame, site, handler, a, b)?));
         }
         overloads.asks_right.enter();
-        let handler = overloads.right.find(self.frame, self.site, event, b);
-        if handler.is_nil() { Ok(None) } else { Ok(Some(overloads.right.call(self.frame, self.site, handler, a, b)?)) }
+        let handler = overloads.right.find(self.frame, site, event, b);
+        if handler.is_nil() { Ok(None) } else { Ok(Some(overloads.right.call(self.frame, site, handler, a, b)?)) }
     }
 
     /// The same, or else the operator's error.
@@ -47,8 +70,8 @@ impl Operation<'_> {
         if let Some(result) = self.try_overload(event, a, b)? {
             return Ok(result);
         }
-        self.overloads.get().general.enter();
-        self.site.at(self.frame).operate(event, a, b)
+        self.fallback.overloads.get().general.enter();
+        self.fallback.site(self.frame).at(self.frame).operate(event, a, b)
     }
 
     /// For a comparison, whose result is a boolean.
@@ -57,7 +80,7 @@ impl Operation<'_> {
     }
 
     pub fn complain(self, message: &'static str) -> Outcome {
-        Err(self.site.at(self.frame).complain(message))
+        Err(self.fallback.site(self.frame).at(self.frame).complain(message))
     }
 }
 
@@ -66,13 +89,12 @@ pub struct Binary<O, P> {
     operator: O,
     cases: Cases,
     operands: P,
-    overloads: Lazy<Overloads>,
-    site: Site,
+    fallback: Fallback,
 }
 
 impl<O: Operator, P: Operands> Binary<O, P> {
     pub fn new(operands: P, site: Site) -> Self {
-        Binary { operator: O::default(), cases: Cases::default(), operands, overloads: Lazy::default(), site }
+        Binary { operator: O::default(), cases: Cases::default(), operands, fallback: Fallback::at(site) }
     }
 }
 
@@ -80,7 +102,7 @@ impl<O: Operator, P: Operands> Binary<O, P> {
 impl<O: Operator, P: Operands> Expression for Binary<O, P> {
     fn evaluate(&self, frame: Frame) -> Outcome {
         let (a, b) = self.operands.evaluate(frame)?;
-        self.operator.dispatch(&self.cases, Operation { frame, site: &self.site, overloads: &self.overloads }, a, b)
+        self.operator.dispatch(&self.cases, Operation { frame, fallback: &self.fallback }, a, b)
     }
 }
 
@@ -89,13 +111,12 @@ pub struct Unary<O> {
     operator: O,
     cases: Cases,
     operand: Operand,
-    overloads: Lazy<Overloads>,
-    site: Site,
+    fallback: Fallback,
 }
 
 impl<O: Operator> Unary<O> {
     pub fn new(operand: Operand, site: Site) -> Self {
-        Unary { operator: O::default(), cases: Cases::default(), operand, overloads: Lazy::default(), site }
+        Unary { operator: O::default(), cases: Cases::default(), operand, fallback: Fallback::at(site) }
     }
 }
 
@@ -103,7 +124,7 @@ impl<O: Operator> Unary<O> {
 impl<O: Operator> Expression for Unary<O> {
     fn evaluate(&self, frame: Frame) -> Outcome {
         let a = self.operand.evaluate(frame)?;
-        self.operator.dispatch(&self.cases, Operation { frame, site: &self.site, overloads: &self.overloads }, a, a)
+        self.operator.dispatch(&self.cases, Operation { frame, fallback: &self.fallback }, a, a)
     }
 }
 
