@@ -65,13 +65,16 @@ impl Operand {
 impl Expression for Operand {
     #[inline(always)]
     fn evaluate(&self, frame: Frame) -> Outcome {
-        if self.form == Form::Node {
-            self.node.evaluate(frame)
-        } else if self.form == Form::Slot {
-            Ok(frame.get(self.slot))
-        } else {
-            Ok(self.constant)
-        }
+        if self.form == Form::Node { self.node.evaluate(frame) } else { Ok(self.stable_value(frame)) }
+    }
+}
+
+#[graph]
+impl Operand {
+    /// For one that [is stable](Operand::is_stable).
+    #[inline(always)]
+    pub fn stable_value(&self, frame: Frame) -> Value {
+        if self.form == Form::Slot { frame.get(self.slot) } else { self.constant }
     }
 }
 

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     nodes::{
         Operand, Order, Pair, Statement,
-        tables::{FieldWriter, SetField, SetIndex},
+        tables::{FieldWriter, SetField, SetIndex, SetIndexToStable},
         variables::{Sequence, SetCaptured, SetLocal, SetLocals},
         with_operands,
     },
@@ -104,6 +104,11 @@ impl Translator<'_> {
                     && self.loops.is_empty();
                 self.set_field(operands, object, name, defines, line)
             }
+            Place::Index(object, key) if self.is_stable(value) => {
+                let ((operands, [object, _]), value) = (self.pair(object, key, line), self.operand(value));
+                let (writer, site) = (Default::default(), self.operation_site(line, Event::NewIndex, [object]));
+                with_operands!(operands, |operands| Box::new(SetIndexToStable { operands, value, writer, site }))
+            }
             Place::Index(object, key) => {
                 let site = self.operation_site(line, Event::NewIndex, [object.name.clone()]);
                 self.scoped(|this| {
@@ -121,6 +126,15 @@ impl Translator<'_> {
                     })
                 })
             }
+        }
+    }
+
+    /// Whether it will be a constant or a slot.
+    fn is_stable(&self, value: &ast::Expression) -> bool {
+        use ast::Expression::*;
+        match value {
+            Local(id) => !self.source.locals[id.index()].captured,
+            _ => matches!(value, Nil | Boolean(_) | Integer(_) | Float(_) | String(_)),
         }
     }
 

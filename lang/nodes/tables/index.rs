@@ -109,6 +109,19 @@ pub struct IndexWriter {
 #[graph]
 impl IndexWriter {
     #[inline(always)]
+    fn assign(&self, frame: Frame, site: &Site, object: Value, key: Value, value: Value) -> Outcome<Flow> {
+        if !(in_interpreter() && self.write_element(frame, object, key, value)) {
+            self.write_apart(frame, site, object, key, value)?;
+        }
+        Ok(Flow::Next)
+    }
+
+    #[inline(never)]
+    fn write_apart(&self, frame: Frame, site: &Site, object: Value, key: Value, value: Value) -> Outcome<()> {
+        self.write(frame, site, object, key, value)
+    }
+
+    #[inline(always)]
     pub fn write(&self, frame: Frame, site: &Site, object: Value, key: Value, value: Value) -> Outcome<()> {
         let Some(table) = object.as_table() else {
             self.inheritance.get().intercept(frame, site, object, key, value)?;
@@ -174,17 +187,24 @@ impl Statement for SetIndex {
         let value = self.value.evaluate(frame)?;
         let (object, key) = (self.object.evaluate(frame)?, self.key.evaluate(frame)?);
         frame.release(self.site.live);
-        if !(in_interpreter() && self.writer.write_element(frame, object, key, value)) {
-            self.write(frame, object, key, value)?;
-        }
-        Ok(Flow::Next)
+        self.writer.assign(frame, &self.site, object, key, value)
     }
 }
 
+/// The same for a value that is a local or a constant, so that nothing waits for it.
+#[derive(Debug)]
+pub struct SetIndexToStable<P> {
+    pub operands: P,
+    pub value: Operand,
+    pub writer: IndexWriter,
+    pub site: Site,
+}
+
 #[graph]
-impl SetIndex {
-    #[inline(never)]
-    fn write(&self, frame: Frame, object: Value, key: Value, value: Value) -> Outcome<()> {
-        self.writer.write(frame, &self.site, object, key, value)
+impl<P: Operands> Statement for SetIndexToStable<P> {
+    #[inline(always)]
+    fn execute(&self, frame: Frame) -> Outcome<Flow> {
+        let (object, key) = self.operands.evaluate(frame)?;
+        self.writer.assign(frame, &self.site, object, key, self.value.stable_value(frame))
     }
 }

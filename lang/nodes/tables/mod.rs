@@ -8,5 +8,5 @@ mod key_cache;
 
 pub use constructor::{AppendItems, Constructor, RawStore};
 pub use field::{Field, FieldReader, FieldWriter, Global, SetField};
-pub use index::{Index, IndexReader, IndexWriter, SetIndex};
+pub use index::{Index, IndexReader, IndexWriter, SetIndex, SetIndexToStable};
 pub use key_cache::KeyCache;
