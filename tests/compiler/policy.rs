@@ -27,6 +27,13 @@ fn each_mode_does_its_work() {
 }
 
 #[test]
+fn a_first_deep_recursion_is_not_compiled_on_its_way_down() {
+    let source = "local function f(n) if n == 0 then return 0 end return 1 + f(n - 1) end print(f(9000), f(9000))";
+    let report = run("--jit=on", source);
+    assert_eq!((report.statistic("compilations") > 0, report.statistic("deoptimizations")), (true, 0));
+}
+
+#[test]
 fn a_function_is_compiled_once_it_reaches_the_threshold() {
     run(TRACE, &calls(200)).never_says("compiled");
     run(TRACE, &calls(300)).says(&["full function stdin:1 is due: its heat", "compiled full function stdin:1:"]);

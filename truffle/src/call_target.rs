@@ -35,6 +35,8 @@ pub struct CallTarget<L: Language> {
     pub(crate) work: Counter,
     pub(crate) calls: Counter,
     pub(crate) failures: Counter,
+    /// Until a call has ended, nothing after a recursive call has a profile. Code would fail in each activation.
+    has_ended: Cell<bool>,
     pub(crate) slots: Final<usize>,
     pub(crate) nodes: Cell<Option<usize>>,
     pub(crate) site: &'static L::Site,
@@ -87,7 +89,7 @@ impl<L: Language> CallTarget<L> {
         nodes: Option<usize>,
         site: &'static L::Site,
     ) -> Self {
-        let (unit, (work, calls, failures, later_root, awaits_tree)) =
+        let (unit, (work, calls, failures, has_ended, later_root, awaits_tree)) =
             (Unit::new(&runtime.journal, Self::interpreter::<Virtually>(slots), EAGER_THRESHOLDS), Default::default());
         let (slots, nodes) = (Final::new(slots), Cell::new(nodes));
         let target = CallTarget {
@@ -100,6 +102,7 @@ impl<L: Language> CallTarget<L> {
             work,
             calls,
             failures,
+            has_ended,
             slots,
             nodes,
             site,
@@ -304,14 +307,17 @@ impl<L: Language> CallTarget<L> {
         if !self.admits() {
             return self.stop(caller, callee, arguments);
         }
-        if N == MOST_STACK_SLOTS && self.slots.get() > N {
-            return self.run_in_new_frame(&self.unit.entrance, caller, callee, arguments).pack();
-        }
-        let mut storage = MaybeUninit::<Storage<L, N>>::uninit();
-        let frame = Frame::within(&mut storage);
-        self.begin(caller, callee, arguments, frame);
-        // SAFETY: the entry is replaced along with the root.
-        unsafe { D::execute(self, frame) }
+        let packed = if N == MOST_STACK_SLOTS && self.slots.get() > N {
+            self.run_in_new_frame(&self.unit.entrance, caller, callee, arguments).pack()
+        } else {
+            let mut storage = MaybeUninit::<Storage<L, N>>::uninit();
+            let frame = Frame::within(&mut storage);
+            self.begin(caller, callee, arguments, frame);
+            // SAFETY: the entry is replaced along with the root.
+            unsafe { D::execute(self, frame) }
+        };
+        self.has_ended.set(true);
+        packed
     }
 
     /// The root of the target's compilation.
@@ -358,7 +364,9 @@ impl<L: Language> CallTarget<L> {
         if self.runtime.safepoint.stops_entry() {
             return L::interrupt(self.context, caller, callee, arguments).map_or_else(again, Exit::pack);
         }
-        if let Some(tier) = self.request().review() {
+        if let Some(tier) =
+            self.request().review().filter(|_| self.has_ended.get() || journal.options.jit == Jit::Eager)
+        {
             let deputy = (tier == Tier::Full).then(|| self.deputy(caller)).flatten().inspect(|deputy| {
                 let names =
                     || format!("{} goes first: it would inline {}", L::describe(deputy.site), L::describe(self.site));
