@@ -124,7 +124,7 @@ impl Lua {
         Shared::ptr_eq(&self.state, &other.state)
     }
 
-    /// The last session to end closes the state.
+    /// Whichever `Session` ends last closes the state.
     #[inline(never)]
     fn disown(&self) {
         if self.state.owners.add(-1) == 0 {

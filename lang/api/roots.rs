@@ -134,7 +134,7 @@ impl List {
 }
 
 impl Handle {
-    /// The object, for use in this session.
+    /// The object, for use while the `Session` lasts.
     #[inline(always)]
     pub(super) fn raw(&self, session: Session) -> Result<Raw> {
         if !self.lua.is(session.lua) {

@@ -1,6 +1,6 @@
 //! What a [`Lua`] and its handles share, and the way into it.
 //!
-//! Handles keep this, but not the runtime's state: that is closed when the last owner and the last session have gone.
+//! Handles keep this, but not the runtime's state: that is closed once it has no owner and no `Session`.
 #![allow(unsafe_code, reason = "puts a state that is bound to no thread behind a lock")]
 
 use super::{
